@@ -1,0 +1,1 @@
+"""Lens, mount and range calibration: fitting and files."""

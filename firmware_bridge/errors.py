@@ -1,0 +1,5 @@
+"""The error that users can mend themselves."""
+
+
+class BridgeError(Exception):
+    """A port, capture or scenario cannot be used. The message names the cause."""

@@ -1,0 +1,1 @@
+"""The eyes of a robot that rides a power line."""

@@ -1,0 +1,51 @@
+"""The `robot-vision` command."""
+
+import os
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+
+import typer
+
+from calibration.errors import CalibrationError
+from firmware_bridge.errors import BridgeError
+from robot_vision.errors import InputError
+
+# Each module has `command`: a function, or a Typer for a group of them.
+COMMANDS = (
+    "demo", "replay", "compare", "report", "run", "doctor", "calibrate", "link",
+    "classify", "detect", "train", "evaluate", "label", "bench",
+)  # fmt: skip
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(
+        help="Sees what lies ahead on a power line, and tells the robot's controller.",
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+    )
+    app.callback()(lambda: None)
+    for name in COMMANDS:
+        if not find_spec(f"robot_vision.cli.{name}"):
+            continue
+        command = import_module(f"robot_vision.cli.{name}").command
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app
+
+
+def main() -> None:
+    # A frame's matrices are small: more threads only spin, and drain the battery. Training asks for its own.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        build_app()(prog_name="robot-vision")
+    except (InputError, CalibrationError, BridgeError) as error:
+        print(f"robot-vision: {error}", file=sys.stderr)
+        sys.exit(2)
+    except OSError as error:
+        print(f"robot-vision: {error}", file=sys.stderr)
+        sys.exit(2 if error.filename else 1)

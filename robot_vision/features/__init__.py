@@ -1,0 +1,1 @@
+"""Numbers that describe a picture: grey, HOG, colour, texture."""

@@ -1,0 +1,1 @@
+"""Pictures with their times, and where they come from."""

@@ -1,0 +1,1 @@
+"""From sightings over time to what the robot may do."""

@@ -1,0 +1,1 @@
+"""What one picture shows: its health, our wire, and what is on it."""

@@ -1,0 +1,1 @@
+"""The settings file: its keys, their defaults, and reading it."""

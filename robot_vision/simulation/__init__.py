@@ -1,0 +1,1 @@
+"""A rendered power line, and a robot that rides it."""

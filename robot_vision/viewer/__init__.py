@@ -1,0 +1,1 @@
+"""Overlays, the report and the live view."""
