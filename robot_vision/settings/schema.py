@@ -1,6 +1,6 @@
 """The whole settings file."""
 
-from robot_vision.settings.devices import CameraSettings
+from robot_vision.settings.devices import CameraSettings, LinkSettings, RecordingSettings, ViewSettings
 from robot_vision.settings.line import ConductorSettings, CrossingRule, RobotSettings
 from robot_vision.settings.section import Section
 
@@ -10,3 +10,7 @@ class Settings(Section):
     conductor: ConductorSettings = ConductorSettings()
     robot: RobotSettings = RobotSettings()
     crossings: dict[str, CrossingRule] = {}  # by label, over the built-in table
+    link: LinkSettings = LinkSettings()
+    recording: RecordingSettings = RecordingSettings()
+    view: ViewSettings = ViewSettings()
+    shadow: bool = False  # the service sees, records and reports, but allows no motion
