@@ -1,0 +1,22 @@
+"""The recipes that `train` offers."""
+
+from pkgutil import resolve_name
+
+from robot_vision.errors import InputError
+from robot_vision.training.job import Recipe
+
+DEFAULT_CLASSIFIER = "fisher-svm"
+DEFAULT_DETECTOR = "detector"
+
+# Named, not imported, so that training loads only what it uses.
+RECIPES = {
+    DEFAULT_CLASSIFIER: "robot_vision.training.fisher_recipe:train",
+    "ihog-svm": "robot_vision.training.crops:IHOG_SVM",
+    "hog-svm": "robot_vision.training.crops:HOG_SVM",
+}
+
+
+def find_recipe(name: str) -> Recipe:
+    if name not in RECIPES:
+        raise InputError(f"there is no recipe '{name}'; choose from: {', '.join(RECIPES)}")
+    return resolve_name(RECIPES[name])
