@@ -4,8 +4,11 @@ from robot_vision.settings.devices import CameraSettings, LinkSettings, Recordin
 from robot_vision.settings.line import ConductorSettings, CrossingRule, RobotSettings
 from robot_vision.settings.section import Section
 
+FORMAT_VERSION = 1
+
 
 class Settings(Section):
+    version: int = FORMAT_VERSION
     camera: CameraSettings = CameraSettings()
     conductor: ConductorSettings = ConductorSettings()
     robot: RobotSettings = RobotSettings()
