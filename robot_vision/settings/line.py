@@ -38,6 +38,13 @@ class RobotSettings(Section):
     max_speed_mm_s: float = Field(1000, gt=0, le=5000)
 
 
+class RangeSettings(Section):
+    """A correction found by `calibrate range`: true range = scale x measured range + offset."""
+
+    scale: float = Field(1, ge=0.2, le=5)
+    offset_mm: float = Field(0, ge=-1000, le=1000)
+
+
 class CrossingRule(Section):
     crossing: Crossing
     standoff_mm: float = Field(300, ge=100, le=1500)  # from the leading wheel to the fitting's nearest point

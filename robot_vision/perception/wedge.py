@@ -1,0 +1,31 @@
+"""Our wire as it appears: a wedge whose point is where the wire would vanish."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True, slots=True)
+class Wedge:
+    """A place on the wire is given by its reach: its distance in pixels from the apex, so large means near."""
+
+    apex_x_px: float
+    apex_y_px: float
+    bearing_rad: float  # from the apex toward the near wire: 0 is right, pi/2 down
+    taper: float  # half width over reach
+
+    def points_px(self, reach_px: np.ndarray | float, side: float = 0.0) -> tuple[np.ndarray, np.ndarray]:
+        """Columns and rows of the axis or, with `side` -1 or 1, of an edge."""
+        cos, sin, out = np.cos(self.bearing_rad), np.sin(self.bearing_rad), side * self.taper
+        return self.apex_x_px + reach_px * (cos - out * sin), self.apex_y_px + reach_px * (sin + out * cos)
+
+    def reach_px(self, x_px: float, y_px: float) -> float:
+        cos, sin = np.cos(self.bearing_rad), np.sin(self.bearing_rad)
+        return float((x_px - self.apex_x_px) * cos + (y_px - self.apex_y_px) * sin)
+
+    def border_px(self, shape: tuple[int, ...]) -> float:
+        """The reach at which the axis leaves a picture."""
+        cos, sin = float(np.cos(self.bearing_rad)), float(np.sin(self.bearing_rad))
+        across = shape[1] - 1 - self.apex_x_px if cos > 0 else self.apex_x_px
+        down = shape[0] - 1 - self.apex_y_px if sin > 0 else self.apex_y_px
+        return min(across / max(abs(cos), 1e-9), down / max(abs(sin), 1e-9))

@@ -1,0 +1,219 @@
+"""Line hardware, each in several designs. The wire runs along z, and a fitting's nearest point is near z = 0."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from robot_vision.simulation.insulators import add_string, string_design
+from robot_vision.simulation.shapes import STRANDED, Material, Shape, metal
+
+ALONG = np.array([0.0, 0.0, 1.0])
+
+
+@dataclass(frozen=True)
+class Conductor:
+    radius_mm: float
+    material: Material
+    partners_mm: tuple[tuple[float, float], ...] = ()  # the other wires of a bundle
+
+
+@dataclass
+class Hardware:
+    body: Shape = field(default_factory=Shape)  # what the robot would hit
+    string: Shape = field(default_factory=Shape)  # its insulators
+    trim: Shape = field(default_factory=Shape)  # links, jumpers and the like
+    anchor_mm: float = 0.0  # where it first touches the wire
+    roll_rad: float = 0.0
+    wire_ends_mm: float | None = None
+    tower_mm: np.ndarray | None = None  # where it hangs from the tower
+
+
+Design = Callable[[np.random.Generator, Conductor], Hardware]
+
+
+def _finish(rng: np.random.Generator, wire: Conductor) -> Material:
+    """Half of all fittings have weathered to the wire's own tone, which is the hard case."""
+    return replace(wire.material.shaded(rng.uniform(0.7, 1.6)), pattern=0) if rng.random() < 0.5 else metal(rng)
+
+
+def damper(rng: np.random.Generator, wire: Conductor) -> Hardware:
+    u, r, steel = rng.uniform, wire.radius_mm, _finish(rng, wire)
+    half_mm, drop_mm, weight_mm, grip_mm = u(170, 270), r + u(45, 105), u(19, 38), u(14, 28)
+    made = Hardware(anchor_mm=half_mm - grip_mm, roll_rad=rng.normal(0, 0.08))
+    body, iron = made.body, steel if rng.random() < 0.6 else metal(rng)
+    body.rod((0, 0, half_mm - grip_mm), (0, 0, half_mm + grip_mm), r + u(5, 12), steel)
+    body.block((0, -drop_mm / 2 - 5, half_mm), (u(14, 32), drop_mm, 1.6 * grip_mm), steel)
+    side = rng.choice((-1, 1))
+    body.bolt((-side * 18, -r - 16, half_mm), (side * u(22, 38), -r - 16, half_mm), 5.5, steel)
+    body.rod((0, -drop_mm, 10), (0, -drop_mm, 2 * half_mm - 10), u(4, 6.5), steel)
+    style, length_mm, droop_mm = rng.integers(4), u(85, 140), u(0, 10)
+    for end_mm, inward, size_mm in ((0, 1, weight_mm), (2 * half_mm, -1, weight_mm * u(0.8, 1.1))):
+        tip = np.array([0, -drop_mm - droop_mm, end_mm])
+        if style == 0:  # dog bone
+            for lobe in (-1, 1):
+                body.ball(tip + np.array([lobe * size_mm * 0.7, -8, inward * size_mm]), size_mm * 0.8, iron)
+            body.rod(tip + inward * 20 * ALONG, tip + inward * length_mm * ALONG, size_mm * 0.5, iron)
+            continue
+        nose = (0.45, 0.6, 0.85)[style - 1]
+        profile = [(0, nose), (0.25 * size_mm, 0.6 + 0.4 * nose), (0.7 * size_mm, 1), (length_mm, u(0.8, 1.05))]
+        body.turned(tip, inward * ALONG, np.multiply(profile, (1, size_mm)), iron)
+        body.rod(tip - inward * 2 * ALONG, tip, size_mm * u(0.15, 0.4), iron.shaded(u(0.1, 1.5)))
+    return made
+
+
+def suspension_clamp(rng: np.random.Generator, wire: Conductor) -> Hardware:
+    u, r, steel = rng.uniform, wire.radius_mm, _finish(rng, wire)
+    made, length_mm, boat_mm = Hardware(roll_rad=rng.normal(0, 0.04)), u(170, 300), r + u(6, 17)
+    body, middle_mm, cheek_mm, eye_mm = made.body, length_mm / 2, boat_mm + u(3, 10), u(55, 125)
+    mouth_mm = boat_mm * u(0.8, 1.25)
+    profile = [(0, mouth_mm), (0.2 * length_mm, boat_mm * 0.9), (middle_mm, boat_mm), (length_mm, mouth_mm)]
+    body.turned((0, -u(2, 10), 0), ALONG, profile, steel)
+    if rng.random() < 0.85:
+        post_mm, height_mm, bolt_mm = r + u(5, 13), r + u(18, 48), u(4.5, 8)
+        body.block((0, r + 7, middle_mm), (2 * post_mm + u(0, 22), u(8, 16), length_mm * 0.6), steel)
+        for z_mm in (0.27 * length_mm, 0.73 * length_mm):
+            for x_mm in (-post_mm, post_mm):
+                low, high = (x_mm, -boat_mm * u(0.6, 1.2), z_mm), (x_mm, height_mm, z_mm)
+                body.bolt(low, high, bolt_mm, steel)
+    strap_mm, side = u(5, 10), rng.choice((-1, 1))
+    top_mm = cheek_mm * u(0.6, 1)
+    for x in (-1, 1):
+        body.rod((x * cheek_mm, -boat_mm / 2, middle_mm), (x * top_mm, eye_mm + 12, middle_mm), strap_mm * 0.8, steel)
+    for y_mm in (0, eye_mm):
+        reach_mm = cheek_mm + u(10, 28)
+        body.bolt((-side * (cheek_mm + 10), y_mm, middle_mm), (side * reach_mm, y_mm, middle_mm), u(5, 8), steel)
+    live_end = np.array([0, eye_mm + u(70, 230), middle_mm])
+    made.trim.rod((0, eye_mm - 10, middle_mm), live_end, u(9, 15), steel)
+    made.trim.ball((0, live_end[1] - u(30, 70), middle_mm), u(16, 28), steel)
+    made.tower_mm = live_end
+    if rng.random() < 0.88:  # ground wires hang with no insulator
+        design, lean = string_design(rng), rng.choice((0.0, 0.8), p=(0.9, 0.1))
+        for x in {lean, -lean}:
+            made.tower_mm = add_string(made.string, design, live_end, np.array([x, 1, rng.normal(0, 0.03)])) * (0, 1, 1)
+    return made
+
+
+def _bolted_body(rng: np.random.Generator, body: Shape, r: float, steel: Material) -> tuple[np.ndarray, float]:
+    """The wire bends down through a row of U-bolts. Gives the tail's last two points, and the clevis's distance."""
+    u = rng.uniform
+    girth_mm, tail_mm, bend_mm, lean = r + u(7, 16), u(130, 290), u(50, 150), u(-0.45, 0.9)
+    path = np.array(
+        [(0, 0, 0), (0, -6, bend_mm * 0.6), (0, -45, bend_mm), (0, -45 - tail_mm, bend_mm + lean * tail_mm)]
+    )
+    path[3, 2] = max(path[3, 2], 0)
+    body.tube(path, girth_mm, steel)
+    wide_mm, bolt_mm, count = r + u(6, 14), u(4.5, 7.5), int(rng.integers(3, 6))
+    outward = np.cross(path[3] - path[2], (1, 0, 0)) * rng.choice((-1, 1))
+    outward *= (girth_mm + u(12, 30)) / np.linalg.norm(outward)
+    for at in np.linspace(path[2], path[3], count + 1)[:-1] + (path[3] - path[2]) * 0.5 / count:
+        body.block(at, (2 * wide_mm + u(10, 20), 16, 2 * girth_mm + 8), steel)
+        for x_mm in (-wide_mm, wide_mm):
+            body.bolt(at + (x_mm, 0, 0) - outward * 0.8, at + (x_mm, 0, 0) + outward, bolt_mm, steel)
+    clevis_mm = bend_mm + u(80, 220)
+    for x_mm in (-girth_mm * 0.7, girth_mm * 0.7):
+        body.rod((x_mm, 0, bend_mm * 0.3), (x_mm, 0, clevis_mm), u(8, 14), steel)
+    return path[2:], clevis_mm
+
+
+def _compression_body(rng: np.random.Generator, body: Shape, r: float, steel: Material) -> tuple[np.ndarray, float]:
+    """A long sleeve, with the jumper bolted to a pad at its far end."""
+    u = rng.uniform
+    length_mm, girth_mm, pad_mm, lean = u(350, 750), r * u(1.5, 2), u(90, 170), u(-0.6, 0.6)
+    body.turned((0, 0, 0), ALONG, [(0, r * u(1.05, 1.3)), (u(30, 110), girth_mm), (length_mm, girth_mm)], steel)
+    root_mm, wide_mm = length_mm - u(20, 80), u(20, 85)
+    body.block((0, -pad_mm / 2, root_mm), (wide_mm, pad_mm, 105 - wide_mm), steel)
+    for y_mm in (-0.45 * pad_mm, -0.8 * pad_mm):
+        body.bolt((-wide_mm / 2 - 10, y_mm, root_mm - 20), (wide_mm / 2 + u(10, 28), y_mm, root_mm - 20), 6, steel)
+    tail = np.array([(0, -pad_mm, root_mm), (0, -pad_mm - u(120, 260), root_mm + lean * 200)])
+    body.rod(tail[0], tail[1], girth_mm, steel)
+    return tail, length_mm
+
+
+def tension_clamp(rng: np.random.Generator, wire: Conductor) -> Hardware:
+    u, steel, made = rng.uniform, _finish(rng, wire), Hardware(roll_rad=rng.normal(0, 0.1), wire_ends_mm=40)
+    build = _bolted_body if rng.random() < 0.5 else _compression_body
+    tail, clevis_mm = build(rng, made.body, wire.radius_mm, steel)
+    design, trim, live_mm = string_design(rng), made.trim, clevis_mm + u(120, 450)
+    trim.rod((0, 0, clevis_mm - 20), (0, 0, live_mm), u(10, 16), steel)
+    trim.bolt((-35, 0, clevis_mm), (42, 0, clevis_mm), 8, steel)
+    heading, far_end = np.array([rng.normal(0, 0.015), rng.normal(0.02, 0.035), 1]), ALONG * live_mm
+    spread_mm = u(170, 240) * (rng.random() < 0.35)
+    if spread_mm:
+        trim.block((0, 0, live_mm - 70), (2 * spread_mm + 50, u(14, 30), 90), steel)
+    if rng.random() < 0.93:
+        for x_mm in {spread_mm, -spread_mm}:
+            far_end = add_string(made.string, design, np.array([x_mm, 0, live_mm]), heading) * (0, 1, 1)
+    made.tower_mm = far_end + ALONG * u(150, 500)
+    # The next span leaves the far side of the tower at an angle, and the jumper hangs across to it.
+    onward = np.array([rng.normal(0, 0.4), -u(0.05, 0.3), 1])
+    onward /= np.linalg.norm(onward)
+    other_end = made.tower_mm + ALONG * u(600, 1500) + onward * design.length_mm
+    if rng.random() < 0.7:
+        add_string(trim, design, other_end, -onward)
+    if rng.random() < 0.95:
+        t, sag_mm = np.linspace(0, 1, 15)[:, None], u(700, 2000)
+        leaving = (tail[1] - tail[0]) / np.linalg.norm(tail[1] - tail[0]) * sag_mm + (rng.normal(0, 150), 0, 0)
+        arriving = other_end + (rng.normal(0, 300), -sag_mm * 1.3, 0)
+        curve = (1 - t) ** 3 * tail[1] + 3 * t * (1 - t) * ((1 - t) * (tail[1] + leaving) + t * arriving)
+        trim.tube(curve + t**3 * other_end, wire.radius_mm, replace(wire.material, pattern=STRANDED))
+    return made
+
+
+def splice(rng: np.random.Generator, wire: Conductor) -> Hardware:
+    u, r, made, steel = rng.uniform, wire.radius_mm, Hardware(), _finish(rng, wire)
+    length_mm, girth_mm, taper_mm = u(300, 900), r * u(1.45, 2), u(15, 110)
+    profile = [(0, r * u(1.05, 1.35)), (taper_mm, girth_mm)]
+    if rng.random() < 0.4:  # the marks of the press
+        profile += [(z, girth_mm * (1 - 0.07 * (i % 2))) for i, z in enumerate(np.arange(130, length_mm - 130, 35))]
+    made.body.turned((0, 0, 0), ALONG, [*profile, (length_mm - taper_mm, girth_mm), (length_mm, r)], steel)
+    return made
+
+
+def spacer(rng: np.random.Generator, wire: Conductor) -> Hardware:
+    u, made, steel = rng.uniform, Hardware(), _finish(rng, wire)
+    grip_mm, jaw_mm, arm_mm = u(45, 90), wire.radius_mm + u(9, 20), u(10, 20)
+    corners = np.array([(x, y, grip_mm / 2) for x, y in ((0, 0), *wire.partners_mm)])
+    hub = corners.mean(axis=0) - (0, u(0, 60) * (rng.random() < 0.4), 0)
+    elbows = hub + (corners - hub) * u(0.4, 0.7)
+    for corner, elbow in zip(corners, elbows, strict=True):
+        made.body.rod(corner * (1, 1, 0), corner * (1, 1, 2), jaw_mm, steel)
+        made.body.rod(corner, elbow, arm_mm, steel)
+        made.body.ball(elbow, arm_mm * u(1, 1.9), steel)
+        neck = corner + (elbow - corner) * 0.4
+        made.body.bolt(neck + (0, 26, 0), neck - (0, 36, 0), 6, steel)
+    made.body.tube([*elbows, elbows[0]], arm_mm * u(0.8, 1.3), steel)
+    return made
+
+
+def marker_ball(rng: np.random.Generator, wire: Conductor) -> Hardware:
+    u, made = rng.uniform, Hardware(roll_rad=rng.uniform(-1.6, 1.6))
+    colours = ((0.02, 0.18, 0.85), (0.02, 0.03, 0.6), (0.85, 0.85, 0.85), (0.03, 0.65, 0.85))
+    shell = Material(colours[rng.integers(4)], u(0, 0.5)).shaded(u(0.4, 1.1))
+    radius_mm, collar_mm = float(np.exp(u(np.log(110), np.log(460)))), u(2, 45)
+    centre = ALONG * (radius_mm + collar_mm)
+    made.body.ball(centre, radius_mm, shell)
+    collar = shell if rng.random() < 0.4 else metal(rng)
+    made.body.rod((0, 0, 0), centre, wire.radius_mm + u(0, 26), collar)
+    if rng.random() < 0.75:
+        flange_mm = radius_mm + u(5, 28)
+        made.body.rod(centre - (0, 5, 0), centre + (0, 5, 0), flange_mm, shell)
+        for turn in np.arange(0.3, 6.28, 0.785):
+            at = centre + (flange_mm - 8) * np.array([np.cos(turn), 0, np.sin(turn)])
+            made.body.rod(at - (0, 14, 0), at + (0, 14, 0), 6, collar)
+    return made
+
+
+def line_monitor(rng: np.random.Generator, wire: Conductor) -> Hardware:
+    """A sensor in a finned case. The bundled model is never shown one, so it stands for a user's own hardware."""
+    made, case = Hardware(), Material((0.6, 0.6, 0.55), 0.2).shaded(rng.uniform(0.8, 1.2))
+    made.body.block((0, -15, 110), (170, 130, 220), case)
+    for x_mm in range(-70, 71, 28):
+        made.body.block((x_mm, -15, 110), (8, 160, 224), case.shaded(0.15))
+    return made
+
+
+DESIGNS: dict[str, Design] = {
+    design.__name__: design
+    for design in (damper, suspension_clamp, tension_clamp, splice, spacer, marker_ball, line_monitor)
+}
