@@ -8,7 +8,7 @@ from functools import cache
 
 import numpy as np
 
-from robot_vision.features.hog_kernels import fill_blocks, fill_cells
+from robot_vision.features.hog_kernels import fill_blocks, fill_cells, fill_responses
 
 MAX_BINS = 64
 _MAX_LEVEL = 1e9  # beyond this, squared gradients could overflow
@@ -75,6 +75,23 @@ def cell_map(grey: np.ndarray, cell_px: int, bins: int, signed: bool = False) ->
     if cells.size:
         fill_cells(grey, int(cell_px), bool(signed), cells)
     return cells
+
+
+def responses(features: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The dot product of a filter [rows, cols, depth] with each window that fits in a map of the same depth."""
+    rows, cols, depth = weights.shape
+    run = cols * depth
+    if features.ndim != 3 or features.shape[2] != depth or run < 8:
+        raise ValueError(f"a filter of shape {weights.shape} does not fit a map of shape {features.shape}")
+    out = np.empty((max(0, features.shape[0] - rows + 1), max(0, features.shape[1] - cols + 1)), np.float32)
+    if out.size:
+        # The kernel reads eight values at a time. A row's last eight step back to stay inside the window.
+        flat, whole = weights.reshape(rows, run), (run - 1) // 8 * 8
+        eights = np.zeros((rows, whole + 8), np.float32)
+        eights[:, :whole], eights[:, whole - run :] = flat[:, :whole], flat[:, whole:]
+        offsets = np.minimum(np.arange(0, run, 8), run - 8) + features.shape[1] * depth * np.arange(rows)[:, None]
+        fill_responses(np.ascontiguousarray(features, np.float32), offsets.ravel(), eights, out)
+    return out
 
 
 def _block_maps(greys: np.ndarray, spec: HogSpec) -> np.ndarray:

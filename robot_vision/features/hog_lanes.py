@@ -108,6 +108,26 @@ def each_four_times(_: Any, lanes: Any) -> Any:
 
 
 @intrinsic
+def store_dealt(_: Any, array: Any, at: Any, step: Any, vectors: Any) -> Any:
+    """Deal the lanes of 1, 2 or 4 vectors into four runs, like cards: array[at + k * step :] = lanes[k::4]."""
+    if not _holds_floats(array):
+        return None
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        parts = [builder.extract_value(args[3], index) for index in range(len(vectors))]
+        while len(parts) > 1:
+            order = list(range(2 * parts[0].type.count))
+            parts = [_shuffle(builder, *parts[index : index + 2], order) for index in range(0, len(parts), 2)]
+        position = args[1]
+        for first in range(4):
+            run = _shuffle(builder, parts[0], parts[0], list(range(first, parts[0].type.count, 4)))
+            builder.store(run, _pointer(context, builder, signature, (args[0], position), run.type), align=4)
+            position = builder.add(position, args[2])
+
+    return types.void(array, types.intp, types.intp, vectors), emit
+
+
+@intrinsic
 def lane_sum(_: Any, lanes: Any) -> Any:
     """The sum of a vector whose length is a power of two."""
 
