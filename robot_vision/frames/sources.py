@@ -10,6 +10,25 @@ from robot_vision.frames.frame import Frame
 from robot_vision.frames.images import IMAGE_SUFFIXES, find_images, image_format, map_ahead, read_image
 
 PICTURES_PER_SECOND = 10.0
+# For picking videos out of a folder. A file that is named outright may have any ending.
+VIDEO_SUFFIXES = frozenset(
+    {
+        ".mp4",
+        ".m4v",
+        ".mov",
+        ".mkv",
+        ".webm",
+        ".avi",
+        ".h264",
+        ".264",
+        ".h265",
+        ".mjpeg",
+        ".mjpg",
+        ".ts",
+        ".mts",
+        ".mpg",
+    }
+)
 
 
 class Source(Protocol):

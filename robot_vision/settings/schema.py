@@ -1,5 +1,7 @@
 """The whole settings file."""
 
+from pydantic import Field
+
 from robot_vision.settings.devices import CameraSettings, LinkSettings, RecordingSettings, ViewSettings
 from robot_vision.settings.line import ConductorSettings, CrossingRule, RobotSettings
 from robot_vision.settings.section import Section
@@ -12,7 +14,7 @@ class Settings(Section):
     camera: CameraSettings = CameraSettings()
     conductor: ConductorSettings = ConductorSettings()
     robot: RobotSettings = RobotSettings()
-    crossings: dict[str, CrossingRule] = {}  # by label, over the built-in table
+    crossings: dict[str, CrossingRule] = Field({})  # by label, over the built-in table
     link: LinkSettings = LinkSettings()
     recording: RecordingSettings = RecordingSettings()
     view: ViewSettings = ViewSettings()
