@@ -138,7 +138,7 @@ class ReferenceController:
         decision = self.decision
         if self._trust(now_ms) != "go" or decision is None or self.phase == "active" or self._offer_spent:
             return False
-        if obstacle_id == 0 or not _offers(decision, obstacle_id):
+        if not _offers(decision, obstacle_id):
             return False
         self.phase, self._crossing_id, self._crossing_from_mm = "active", obstacle_id, odometry_mm
         self._crossing_travel_mm, self._crossing_speed_mm_s = decision.offer_travel_mm, decision.offer_speed_mm_s
@@ -203,7 +203,7 @@ class ReferenceController:
         if trust != "go" or decision is None:
             return trust, 0
         if self.phase == "active":
-            if self._crossing_id == 0 or not _offers(decision, self._crossing_id):
+            if not _offers(decision, self._crossing_id):
                 return "offer_withdrawn", 0
             travel_mm = self._crossing_travel_mm
             if travel_mm == 0 or I32.wrap(odometry_mm - self._crossing_from_mm) >= travel_mm:
@@ -218,4 +218,4 @@ class ReferenceController:
 
 
 def _offers(decision: DecisionMessage, obstacle_id: int) -> bool:
-    return decision.hint == "cross" and decision.offer_id == obstacle_id
+    return obstacle_id != 0 and decision.hint == "cross" and decision.offer_id == obstacle_id

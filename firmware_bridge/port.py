@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Self
+from typing import Protocol, Self
 
 import serial
 
@@ -16,6 +16,14 @@ if sys.platform != "win32":
     import termios
 
     _FAILURES += (termios.error,)  # not an OSError
+
+
+class Wire(Protocol):
+    """A Port, or the far end of a virtual one."""
+
+    def read(self) -> bytes: ...
+
+    def write(self, data: bytes) -> bool: ...
 
 
 class Port:

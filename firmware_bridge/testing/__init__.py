@@ -1,0 +1,1 @@
+"""Fixtures for testing a controller, or vision, without the other."""
