@@ -14,13 +14,12 @@ from robot_vision.models.classifier import PART, describer
 from robot_vision.models.model_file import Part
 from robot_vision.training.cutouts import Cutout, map_cutouts
 from robot_vision.training.datasets import open_dataset
-from robot_vision.training.groups import group_pictures, splittable
+from robot_vision.training.groups import FINGERPRINTS, group_pictures, splittable
 from robot_vision.training.job import Job
 from robot_vision.training.metrics import class_figures
 from robot_vision.training.recipes import DEFAULT_CLASSIFIER, find_recipe
 from robot_vision.training.svm_fit import Fit, fit_svm
 
-FINGERPRINTS = "fingerprints"  # the array by which `evaluate` knows a part's training pictures
 MIN_PICTURES = 2
 
 
@@ -34,10 +33,8 @@ class Examples:
     fingerprints: np.ndarray
 
     @classmethod
-    def of(cls, cutouts: Iterable[Cutout[np.ndarray]], source: Path) -> "Examples":
+    def of(cls, cutouts: Iterable[Cutout[np.ndarray]]) -> "Examples":
         rows = list(cutouts)
-        if not rows:
-            raise InputError(f"none of the labelled pictures in {source} can be read")
         fingerprints = np.array([row.fingerprint for row in rows])
         groups = group_pictures([row.picture for row in rows], fingerprints)
         return cls(np.array([row.result for row in rows]), np.array([row.label for row in rows]), groups, fingerprints)
@@ -55,7 +52,7 @@ class CropRecipe:
             parameters["gamma_correction"] = job.gamma_correction
         describe = describer(self.features, parameters)
         cutouts = map_cutouts(lambda pixels, _: describe(pixels), job.dataset, job.seed, job.progress)
-        examples = Examples.of(cutouts, job.dataset.path)
+        examples = Examples.of(cutouts)
         return {PART: fit_part(job, examples, self.fit, self.features, parameters)}
 
 
@@ -70,7 +67,7 @@ def fit_part(
     _check_counts(counts, job.dataset.path)
     names, labels = np.unique(examples.labels, return_inverse=True)
     classes = tuple(names.tolist())
-    groups, lumped = splittable(examples.groups, labels, np.arange(len(labels)))
+    groups, lumped = splittable(examples.groups, labels)
     options = {"kernels": (job.kernel,)} if job.kernel else {}
     (fitted,) = (
         fit(examples.features, labels, groups, seed=job.seed, **options)

@@ -6,6 +6,7 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
+from robot_vision.errors import InputError
 from robot_vision.frames.images import map_ahead
 from robot_vision.training.datasets import BACKGROUND, Box, Dataset, Picture
 from robot_vision.training.groups import fingerprint
@@ -31,6 +32,7 @@ def map_cutouts(
     dataset: Dataset,
     seed: int = 0,
     progress: Progress = no_progress,
+    backgrounds: bool = True,
 ) -> Iterator[Cutout[Result]]:
     """Run `work` on the pixels of every cut-out, on every core, with random numbers that do not depend on timing."""
     corners = np.array([box.box for picture in dataset.pictures for box in picture.boxes if not box.ignore])
@@ -44,21 +46,26 @@ def map_cutouts(
         places: list[tuple[Box | None, str]] = [(box.box, box.label) for box in picture.boxes if not box.ignore]
         if picture.label:
             places = [(None, picture.label)]
-        elif picture.complete_for != frozenset():
+        elif backgrounds and picture.complete_for != frozenset():
             places += [(box, BACKGROUND) for box in _background_boxes(picture, pixels.shape, sizes, rng)]
         mark = fingerprint(pixels)
         return [Cutout(picture, mark, box, label, work(cut(pixels, box), rng)) for box, label in places]
 
-    count = len(dataset.pictures)
+    count, found = len(dataset.pictures), 0
     for cutouts in progress(map_ahead(one_picture, range(count)), "Reading pictures", count):
+        found += len(cutouts)
         yield from cutouts
+    if not found:
+        raise InputError(
+            f"{dataset.path} has no readable labelled picture: {min(dataset.skipped.values(), default='')}"
+        )
 
 
 def cut(pixels: np.ndarray, box: Box | None) -> np.ndarray:
     if box is None:
         return pixels
     x0, y0, x1, y1 = map(round, box)
-    return pixels[y0:y1, x0:x1]
+    return pixels[max(y0, 0) : y1, max(x0, 0) : x1]
 
 
 def _background_boxes(

@@ -11,6 +11,7 @@ from scipy.sparse.csgraph import connected_components
 from robot_vision.features.grey import to_grey
 from robot_vision.training.datasets import Picture
 
+FINGERPRINTS = "fingerprints"  # the array by which `evaluate` knows a part's training pictures
 FINGERPRINT_BITS = 256
 _MOST_DIFFERING_BITS = 40  # unrelated pictures differ in about half of the bits
 _BATCH = 512
@@ -39,14 +40,13 @@ def group_pictures(pictures: Sequence[Picture], fingerprints: np.ndarray) -> np.
     return connected_components(links, directed=False)[1]
 
 
-def splittable(groups: np.ndarray, labels: np.ndarray, order: np.ndarray) -> tuple[np.ndarray, list[int]]:
-    """Cut each class that lies nearly all in one group into stretches by `order`, and say which classes those were."""
+def splittable(groups: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, list[int]]:
+    """Cut each class that lies nearly all in one group into five stretches, and say which classes those were."""
     groups, lumped = groups.copy(), []
     for label in np.unique(labels):
         mine = labels == label
         if np.bincount(groups[mine]).max() > 0.8 * mine.sum():
-            rank = np.unique(order[mine], return_inverse=True)[1]
-            groups[mine] = groups.max() + 1 + rank * 5 // (rank.max() + 1)
+            groups[mine] = groups.max() + 1 + np.arange(mine.sum()) * 5 // mine.sum()
             lumped.append(int(label))
     return groups, lumped
 

@@ -1,9 +1,12 @@
 """The recipes that `train` offers."""
 
 from pkgutil import resolve_name
+from typing import TYPE_CHECKING
 
 from robot_vision.errors import InputError
-from robot_vision.training.job import Recipe
+
+if TYPE_CHECKING:  # `--help` reads this table, and must not wait for numpy
+    from robot_vision.training.job import Recipe
 
 DEFAULT_CLASSIFIER = "fisher-svm"
 DEFAULT_DETECTOR = "detector"
@@ -14,9 +17,11 @@ RECIPES = {
     "ihog-svm": "robot_vision.training.crops:IHOG_SVM",
     "hog-svm": "robot_vision.training.crops:HOG_SVM",
 }
+CAN_ADD = {DEFAULT_CLASSIFIER}  # those that honour `Job.add`
+TAKE_GAMMA = {"ihog-svm", "hog-svm"}
 
 
-def find_recipe(name: str) -> Recipe:
+def find_recipe(name: str) -> "Recipe":
     if name not in RECIPES:
         raise InputError(f"there is no recipe '{name}'; choose from: {', '.join(RECIPES)}")
     return resolve_name(RECIPES[name])

@@ -14,6 +14,7 @@ from sklearn.svm import SVC
 
 from robot_vision.frames.images import map_ahead
 from robot_vision.models.svm import Svm
+from robot_vision.training.sampling import sample_rows
 
 Kernel = Literal["linear", "rbf"]
 # (kernel matrix, rows x machines of +1 and -1, C) -> (rows x machines of coefficients, a bias for each machine)
@@ -104,16 +105,6 @@ def fit_svm(
         svm, support = fit_rows(np.union1d(support, rng.permutation(inside)[:room]))
     svm = replace(svm, calibration=calibration)
     return Fit(svm, kernel, c, support, rows, svm.probabilities(scores))
-
-
-def sample_rows(labels: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
-    """At most `count` rows in order, taken from the classes in turn so that rare ones stay whole."""
-    order = rng.permutation(len(labels))
-    turn = np.empty(len(labels), np.intp)
-    for label in np.unique(labels):
-        mine = labels[order] == label
-        turn[mine] = np.arange(mine.sum())
-    return np.sort(order[np.argsort(turn, kind="stable")[:count]])
 
 
 def calibrate(scores: np.ndarray, labels: np.ndarray, class_count: int) -> tuple[np.ndarray, float]:

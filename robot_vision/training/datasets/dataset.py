@@ -59,6 +59,9 @@ class Dataset:
             self.skipped[picture.path] = str(error)
             return None
 
+    def skipped_json(self) -> list[dict[str, str]]:
+        return [{"path": str(path), "reason": reason} for path, reason in sorted(self.skipped.items())]
+
     def spelt_as(self, known: Iterable[str]) -> "Dataset":
         """Labels that differ only in case, spaces or hyphens become one, in its `known` spelling if it has one."""
         spellings = {label_key(label): label for label in (*self.classes, BACKGROUND, *known)}
@@ -75,6 +78,24 @@ class Dataset:
             )
 
         return replace(self, pictures=tuple(map(respell, self.pictures)))
+
+    def named(self, typed: Iterable[str]) -> list[str]:
+        """The classes that a user means."""
+        spellings = {label_key(label): label for label in (*self.classes, *[BACKGROUND] * self.has_boxes)}
+        try:
+            return [spellings[label_key(label)] for label in typed]
+        except KeyError as error:
+            raise InputError(f"{self.path} has no class {error}; it has: {', '.join(self.classes)}") from error
+
+    def only(self, classes: Iterable[str]) -> "Dataset":
+        """Pictures of other classes are left out, and boxes of other classes ignored."""
+        wanted = self.named(classes)
+        pictures = (
+            replace(picture, boxes=tuple(b if b.label in wanted else replace(b, ignore=True) for b in picture.boxes))
+            for picture in self.pictures
+            if picture.label is None or picture.label in wanted
+        )
+        return replace(self, pictures=tuple(pictures))
 
 
 def label_key(label: str) -> str:

@@ -55,7 +55,7 @@ def _open_folder(root: Path, split: Split, yolo_index: Path | None = None) -> Da
 
 
 def _open_yolo_folders(root: Path, split: Split, index: Path | None) -> Dataset:
-    index = index or _yolo_index(root.resolve().parent)
+    index = index or _yolo_index(root.absolute().parent)
     if index is None:
         raise InputError(f"{root} has YOLO labels but no class names: add data.yaml or classes.txt")
     pictures = children(root)["images"]
@@ -74,7 +74,9 @@ def _yolo_index(root: Path) -> Path | None:
     inside = children(root)
     if (labels := inside.get("labels")) and labels.is_dir():
         inside = children(labels) | inside
-    return next((inside[name] for name in NAME_FILES if name in inside), None)
+    yamls = [path for name, path in inside.items() if name.endswith((".yaml", ".yml")) and path.is_file()]
+    named = [inside[name] for name in NAME_FILES if name in inside]
+    return next(iter(named or [path for path in yamls if b"names" in _start_of(path)]), None)
 
 
 def _coco_file(root: Path, split: Split) -> Path | None:

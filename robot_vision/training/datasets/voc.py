@@ -1,6 +1,6 @@
 """Pascal VOC: an XML file for each picture."""
 
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from xml.etree import ElementTree
 
 from robot_vision.errors import InputError
@@ -45,11 +45,12 @@ def _read_picture(path: Path, finder: PictureFinder) -> Picture:
         boxes = [_read_box(item) for item in tree.findall("object")]
     except (ElementTree.ParseError, ValueError, LookupError) as error:
         raise InputError(f"{path} is not a Pascal VOC file ({error})") from error
+    written = PureWindowsPath((tree.findtext("filename") or path.name).strip())
     try:
         # People rename the two files together, and <filename> goes stale.
-        file = finder.find(path.name, path)
+        file = finder.find(path.stem + (written.suffix or ".jpg"), path)
     except InputError:
-        file = finder.find((tree.findtext("filename") or path.name).strip(), path)
+        file = finder.find(str(written), path)
     return Picture(file, boxes=fitted(boxes, file, (width, height)))
 
 
