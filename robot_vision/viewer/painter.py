@@ -57,7 +57,7 @@ class Painter:
         """Write one line, cut to `max_width`, and return where it ends."""
         width = self.chip_size(text)[0]
         while width > max_width:
-            if len(text) <= 4:
+            if len(text) <= 4 or max_width <= 0:
                 return x
             text = text[: min(len(text) - 4, MAX_CHARACTERS, int(len(text) * max_width / width))] + "..."
             width = self.chip_size(text)[0]

@@ -1,0 +1,29 @@
+"""Made-up pictures and decisions."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from robot_vision.guidance.decision import Decision, Obstacle
+
+MARKUP = "</script><img src=x onerror=\"document.title='ran'\"><b>"
+DAMPER = Obstacle(3, "damper", 0.9, 1900, 60, "roll_over", (300, 190, 350, 250), scores={"damper": 0.9, "splice": 0.1})
+WIRE = ((290, 0), (350, 0), (324, 188), (316, 188))
+
+
+def texture(width=640, height=480):
+    blocks = np.random.default_rng(0).integers(60, 200, (height // 8, width // 8, 3), np.uint8)
+    return cv2.resize(blocks, (width, height), interpolation=cv2.INTER_NEAREST)
+
+
+def clear(**changes):
+    decision = Decision(0, 0.0, "bare wire", "clear", clear_mm=2000, hint="proceed", max_speed_mm_s=1000, wire=WIRE)
+    return replace(decision, **{"calibrated": True, **changes})
+
+
+def facing(*obstacles, **changes):
+    seen = {"state": "obstacle", "hint": "slow", "max_speed_mm_s": 600, "obstacles": obstacles}
+    nearest = obstacles[0]
+    reason = f"{nearest.label} {nearest.id} ahead"
+    return clear(**{**seen, "clear_mm": max(0, nearest.range_mm - 150), "reason": reason, **changes})
