@@ -82,7 +82,7 @@ class PiCamera(Camera):
                 device.close()
 
     def _probe(self, picamera2: Any) -> tuple[dict[str, Any], dict[str, Any]]:
-        """The sensor mode and the tuning. libcamera reads a tuning only as it starts, so this opening is thrown away."""
+        """The sensor mode and the tuning. libcamera reads a tuning only as it starts, hence the extra opening."""
         with closing(picamera2(self._settings.number)) as device:
             sensor = _sensor_mode(device.sensor_modes, self._settings)
             mono = "_mono" if sensor["unpacked"].startswith("R") else ""  # colour formats begin with S

@@ -1,0 +1,72 @@
+"""Runs the installed service for many frames, and reports its memory, its latency and a warm start.
+
+Run it as `python -m robot_vision.bench.soak [FRAMES]`. It needs Linux.
+"""
+
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from firmware_bridge.controller import ReferenceController
+from firmware_bridge.testing.emulator import Emulator
+from firmware_bridge.testing.virtual_port import VirtualPort
+from robot_vision.bench.service_rig import Supervised, wait_until
+from robot_vision.bench.service_scene import SETTINGS, VIDEO, write_scene
+from robot_vision.cli.output import print_table
+
+FPS = 100  # faster than a camera, to be done in under half an hour
+PARTS = 10
+MOST_MB, MOST_GROWTH_MB, MOST_LATENCY_GROWTH, MOST_START_S = 250, 10, 1.5, 3
+
+
+def main(frames: int = 100_000) -> int:
+    with tempfile.TemporaryDirectory() as name, VirtualPort() as port:
+        folder = Path(name)
+        write_scene(folder, "suspension_clamp", count=200, fps=FPS)
+        command = [Path(sys.executable).with_name("robot-vision"), "run", "--config", folder / SETTINGS, "--json"]
+        command += ["--source", folder / VIDEO, "--loop", "--port", port.path, "--record", folder / "recordings"]
+        start = partial(Supervised, command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+        starts_s = [_ready_after_s(start()) for _ in range(6)][1:]  # the first may have had to compile
+        with Emulator(port, partial(ReferenceController, accept_bench=True)), start() as service:
+            rows = list(_measure(service, frames // PARTS))
+
+    print_table(("frames", "memory, MB", "peak, MB", "open files", "median latency, ms", "99%, ms"), rows)
+    early, late = rows[1:4], rows[-3:]  # the first part fills the caches
+    growth_mb = min(row[1] for row in late) - min(row[1] for row in early)
+    latency_growth = min(row[4] for row in late) / min(row[4] for row in early)
+    start_s = statistics.median(starts_s)
+    print(f"peak {rows[-1][2]} MB, growth {growth_mb:+} MB, latency x{latency_growth:.2f}, warm start {start_s:.2f} s")
+    flat = growth_mb <= MOST_GROWTH_MB and latency_growth <= MOST_LATENCY_GROWTH
+    return int(not (flat and rows[-1][2] < MOST_MB and start_s <= MOST_START_S))
+
+
+def _ready_after_s(service: Supervised) -> float:
+    with service:
+        wait_until(lambda: service.ready_after_s or service.process.poll() is not None, 600)
+        if service.ready_after_s is None:
+            raise SystemExit("the service does not start")
+        return service.ready_after_s
+
+
+def _measure(service: Supervised, frames_a_part: int) -> Iterator[tuple[int, int, int, int, float, float]]:
+    assert service.process.stdout
+    proc = Path(f"/proc/{service.process.pid}")
+    for part in range(1, PARTS + 1):
+        latencies_ms = sorted(json.loads(line)["latency_ms"] for line in islice(service.process.stdout, frames_a_part))
+        if len(latencies_ms) < frames_a_part:
+            raise SystemExit("the service has ended")
+        status = dict(line.split(":", 1) for line in (proc / "status").read_text().splitlines())
+        now_mb, peak_mb = (round(int(status[key].split()[0]) * 1024 / 1e6) for key in ("VmRSS", "VmHWM"))
+        files = len(list((proc / "fd").iterdir()))
+        median_ms, worst_ms = (latencies_ms[int(share * frames_a_part)] for share in (0.5, 0.99))
+        yield part * frames_a_part, now_mb, peak_mb, files, median_ms, worst_ms
+
+
+if __name__ == "__main__":
+    sys.exit(main(*map(int, sys.argv[1:2])))

@@ -1,0 +1,1 @@
+"""The self-check before a ride: each finding with its remedy."""
