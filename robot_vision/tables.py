@@ -5,9 +5,9 @@ import io
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from robot_vision.errors import InputError
@@ -99,14 +99,21 @@ def identifier(text: str) -> str:
 
 
 def _lines(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
-    try:
+    # An open quotation mark swallows every row after it, and so shows by swallowing this last one.
+    lines = chain(io.StringIO(text, newline=None), ["\0"])
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    line = 1
+    with suppress(csv.Error):
         for row in reader:
+            if row == ["\0"]:
+                return
+            if row and row[-1].endswith("\0"):
+                break
             cells = [cell.strip() for cell in row]
             if any(cells):
-                yield reader.line_num, cells
-    except csv.Error as error:
-        raise InputError(f"{path}, line {reader.line_num}: {error}; is a quotation mark left open?") from error
+                yield line, cells
+            line = reader.line_num + 1
+    raise InputError(f"{path}, line {line}: a quotation mark is left open, or a cell is far too long")
 
 
 def _rows(
@@ -126,7 +133,8 @@ def _rows(
 
 def _decimal_mark(cells: Iterable[str], separator: str) -> str | None:
     """One number such as 12,5 settles how to read 1,250 in the same table."""
-    marks, doubtful = set(), set()
+    marks: set[str] = set()
+    doubtful = set()
     for cell in map(_plain, cells):
         if grouped := _GROUPED.fullmatch(cell):
             doubtful.add(grouped[1])

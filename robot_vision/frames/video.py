@@ -1,6 +1,7 @@
 """Reading a video file in order, upright, with its true times."""
 
 import logging
+import math
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -19,6 +20,8 @@ from robot_vision.frames.timestamps import find_timestamps, read_timestamps
 log = logging.getLogger(__name__)
 
 ASSUMED_FPS = 30.0  # what a Pi records unless told otherwise
+_JITTER_S = 0.25  # a stamp that runs back by less is a slip, not a fresh start
+_NUDGE_S = 1e-4
 _RAW = ("h264", "hevc", "mjpeg", "jpeg_pipe", "mpjpeg")  # these carry no times
 _SEEKABLE = ("mov", "matroska")
 _OTHERS = ("avi", "mpegts", "mpeg", "mpegvideo", "m4v", "flv", "asf", "ogg", "ivf", "nut", "mxf", "yuv4mpegpipe")
@@ -33,7 +36,7 @@ class Video:
             stream = container.streams.video[0]
             check_size(stream.codec_context.width, stream.codec_context.height, path)
             self.count = stream.frames or None
-            kind = container.format.name.split(",")[0]
+            self._kind = kind = container.format.name.split(",")[0]
             own_fps = stream.codec_context.framerate if kind in _RAW else stream.guessed_rate
         self._listed_s: Sequence[float] = read_timestamps(timestamps) if timestamps else ()
         if kind in _RAW and not fps and not timestamps:
@@ -115,25 +118,35 @@ class Video:
             yield picture, bisect_left(stamps, stamp), round((stamp - stamps[0]) * tick_s, 6)
 
     def _in_order(self, container: InputContainer) -> Iterator[tuple[av.VideoFrame, int, float]]:
-        """Where a time is missing or runs backwards, as where two files were joined, the last pace goes on."""
-        time_s, interval_s = 0.0, self._interval_s
-        last_s: float | None = None
+        """Where a time is missing or starts afresh, as where two files were joined, the last pace goes on."""
+        interval_s = self._interval_s
+        time_s, zero_s = -interval_s, math.inf
         for index, picture in enumerate(self._decode(container)):
-            stated_s = picture.time if self._own_times else None
-            if index < len(self._listed_s):
-                stated_s = self._listed_s[index]
-            elif index == len(self._listed_s) > 0:
-                log.warning("%s: the timestamps end at frame %d; going on at the same pace", self._path, index)
-            if stated_s is not None and last_s is not None and stated_s > last_s + 1e-5:
-                interval_s = stated_s - last_s
-            time_s += interval_s if index else 0
-            last_s = stated_s
+            stated_s = self._stated_s(picture, index)
+            if stated_s is None:
+                time_s += interval_s
+            elif stated_s - zero_s < time_s - _JITTER_S:
+                time_s += interval_s
+                zero_s = stated_s - time_s
+            elif stated_s - zero_s < time_s + _NUDGE_S:
+                time_s += _NUDGE_S
+            else:
+                interval_s, time_s = stated_s - zero_s - time_s, stated_s - zero_s
             yield picture, index, round(time_s, 6)
+
+    def _stated_s(self, picture: av.VideoFrame, index: int) -> float | None:
+        if index < len(self._listed_s):
+            return self._listed_s[index]
+        if index == len(self._listed_s) > 0:
+            log.warning("%s: the timestamps end at frame %d; going on at the same pace", self._path, index)
+        stamp = picture.dts if self._kind == "avi" else picture.pts  # AVI stamps frames in the order of decoding
+        return float(stamp * picture.time_base) if self._own_times and stamp is not None and picture.time_base else None
 
 
 def _then_flush(packets: Iterator[av.Packet], stream: av.VideoStream) -> Iterator[av.Packet]:
     yield from packets
     flush = av.Packet()
     flush.stream = stream  # gives the last frames their time base
-    flush.time_base = stream.time_base
+    if stream.time_base:
+        flush.time_base = stream.time_base
     yield flush

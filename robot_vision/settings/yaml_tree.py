@@ -58,7 +58,7 @@ class YamlTree:
         for event in yaml.parse(text, yaml.BaseLoader):  # the parser does not recurse; the composer does
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             if depth > MAX_DEPTH:
-                raise self._too_deep(event.start_mark.line + 1)
+                raise self._too_deep(event.start_mark.line + 1 if event.start_mark else 1)
 
     def _too_deep(self, line: int) -> InputError:
         return self._error(line, f"nested deeper than the limit of {MAX_DEPTH} levels")
