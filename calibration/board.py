@@ -92,7 +92,7 @@ class Board:
 
     def _find_charuco(self, grey: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         # Before OpenCV 4.6, a board with an even number of rows began with a white square. Both kinds are in use.
-        best = np.arange(0), np.empty((0, 2))
+        best: tuple[np.ndarray, np.ndarray] = np.arange(0), np.empty((0, 2))
         for legacy in (False, True)[: 1 + self.rows % 2]:
             pixels, ids, _, _ = cv2.aruco.CharucoDetector(self.charuco(legacy)).detectBoard(grey)
             if ids is not None and len(ids) > len(best[0]):

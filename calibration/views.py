@@ -17,7 +17,8 @@ def distinct(views: Mapping[str, Corners], size_px: tuple[int, int]) -> dict[str
     if not views:
         return {}
     outlines = np.array([_outline(view.pixels) for view in views.values()]) / max(size_px)
-    gaps, chosen = np.full(len(views), np.inf), set()
+    gaps = np.full(len(views), np.inf)
+    chosen: set[int] = set()
     while len(chosen) < MOST_VIEWS and gaps.max() >= LEAST_MOVE:
         chosen.add(pick := int(np.argmax(gaps)))
         gaps = np.minimum(gaps, np.abs(outlines - outlines[pick]).max(axis=1))

@@ -97,7 +97,7 @@ def watch_board(camera: Camera, board: Board, seconds: float, tell: Callable[[in
             views.add(_look_at_frame(frame, board))
             kept = distinct(views.of_size(camera.size_px), camera.size_px)
             reached = coverage(kept.values(), camera.size_px)
-            if (progress := len(kept) + np.count_nonzero(reached)) > count:
+            if (progress := len(kept) + int(np.count_nonzero(reached))) > count:
                 count = progress
                 tell(len(kept), reached)
             if frame.time_s - first_s >= seconds or (

@@ -20,6 +20,10 @@ PART = "classifier"
 FEATURES = {
     "fisher": "robot_vision.features.fisher:describe_crop",
     "hog": "robot_vision.features.crop_hog:describe_crop",
+    "cooccurrence": "robot_vision.features.cooccurrence:describe_crop",
+    "emd": "robot_vision.features.emd:describe_crop",
+    "wavelet": "robot_vision.features.wavelet:describe_crop",
+    "surface": "robot_vision.features.texture:describe_crop",
 }
 LEARNED_PREFIX = "features."  # arrays that are passed to the function beside the parameters
 

@@ -16,6 +16,10 @@ RECIPES = {
     DEFAULT_CLASSIFIER: "robot_vision.training.fisher_recipe:train",
     "ihog-svm": "robot_vision.training.crops:IHOG_SVM",
     "hog-svm": "robot_vision.training.crops:HOG_SVM",
+    "saliency-lssvm": "robot_vision.training.surface_recipes:train_saliency",
+    "emd-svm": "robot_vision.training.surface_recipes:EMD_SVM",
+    "wavelet-svm": "robot_vision.training.surface_recipes:WAVELET_SVM",
+    "surface": "robot_vision.training.surface_recipes:SURFACE",
 }
 CAN_ADD = {DEFAULT_CLASSIFIER}  # those that honour `Job.add`
 TAKE_GAMMA = {"ihog-svm", "hog-svm"}
