@@ -129,6 +129,7 @@ def vectors() -> list[Vector]:
     step("the id on offer", message(**offer), "crossing", 150, "acknowledge", 65535)
     script.mm += 599
     step("the picture swings", message(state="blind", health="no_wire", **offer), "crossing", 150)
+    step("vision takes the offer back", message(hint="stop"), "offer_withdrawn")
     script.mm += 1
     step("the travel is used up", message(**offer), "travel_used_up")
     step("done", b"", "old_picture", 0, "finish")
