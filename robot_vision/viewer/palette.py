@@ -6,6 +6,7 @@ INK: Colour = (32, 24, 16)
 PAPER: Colour = (255, 255, 255)
 MUTED: Colour = (216, 208, 200)
 INSULATOR: Colour = (255, 168, 208)
+RUST: Colour = (255, 240, 0)  # cyan, which stands out on brown
 
 _GREEN: Colour = (151, 220, 61)
 _AMBER: Colour = (61, 194, 255)

@@ -6,6 +6,8 @@ import cv2
 import numpy as np
 
 from robot_vision.guidance.decision import Decision, Obstacle
+from robot_vision.guidance.robot_state import RobotState
+from robot_vision.recording.reader import RecordedCycle
 
 MARKUP = "</script><img src=x onerror=\"document.title='ran'\"><b>"
 DAMPER = Obstacle(3, "damper", 0.9, 1900, 60, "roll_over", (300, 190, 350, 250), scores={"damper": 0.9, "splice": 0.1})
@@ -27,3 +29,9 @@ def facing(*obstacles, **changes):
     nearest = obstacles[0]
     reason = f"{nearest.label} {nearest.id} ahead"
     return clear(**{**seen, "clear_mm": max(0, nearest.range_mm - 150), "reason": reason, **changes})
+
+
+def recorded(decision, picture=None, **changes):
+    """A cycle as the reader gives it, with odometry."""
+    robot = RobotState(odometry_mm=decision.position_mm)
+    return replace(RecordedCycle(decision, robot, picture, False, None, b"", b"", None, "", ()), **changes)
