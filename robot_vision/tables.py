@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from robot_vision.text_files import read_text
 MAX_BYTES = 16 << 20
 MAX_ROWS = 250_000
 _HEADER_WITHIN_LINES = 50
+_SIMPLE = re.compile(r"-?\d{1,15}(\.\d+)?")  # nearly every cell, so worth a short cut
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")  # 1,250: a thousand and more, or one and a quarter?
 _NUMBER = r"[+-]?(?:(?:\d+|[1-9]\d{0,2}(?:[G '\u2019]\d{3})+)(?:D\d*)?|D\d+)(?:[eE][+-]?\d+)?"
 _NUMBERS = {mark: re.compile(_NUMBER.replace("G", group).replace("D", f"[{mark}]")) for mark, group in (".,", ",.")}
@@ -55,6 +57,8 @@ class Row:
         text = self.text(column)
         if not text:
             return None
+        if _SIMPLE.fullmatch(text) and (self._layout.decimal_mark == "." or "." not in text):
+            return float(text)
         bare = _plain(text.lower().removesuffix(column.rpartition("_")[2]) if "_" in column else text)
         if self._layout.decimal_mark is None and _GROUPED.fullmatch(bare):
             raise self.error(f"{column} {text!r} can be read in two ways: write it without a thousands separator")
@@ -95,7 +99,7 @@ def read_table(path: Path, required: Sequence[str], aliases: Mapping[str, str] |
 
 def identifier(text: str) -> str:
     """Lower case, with underscores between the words."""
-    return "_".join(re.findall(r"[^\W_]+", text.lower()))
+    return "_".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text).lower()))
 
 
 def _lines(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
@@ -119,7 +123,7 @@ def _lines(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[st
 def _rows(
     path: Path, names: list[str], header: list[str], lines: Iterator[tuple[int, list[str]]], separator: str
 ) -> list[Row]:
-    wanted = ((line, cells) for line, cells in lines if cells != header and not cells[0].startswith("#"))
+    wanted = ((line, cells) for line, cells in lines if cells != header and not _is_remark(cells))
     body = list(islice(wanted, MAX_ROWS + 1))
     if len(body) > MAX_ROWS:
         raise InputError(f"{path} has more than the limit of {MAX_ROWS:,} rows")
@@ -129,6 +133,10 @@ def _rows(
     mark = _decimal_mark({cell for _, cells in body for cell in cells if "," in cell or "." in cell}, separator)
     layout = _Layout(path, {name: names.index(name) for name in set(names)}, mark)
     return [Row(line, cells, layout) for line, cells in body]
+
+
+def _is_remark(cells: list[str]) -> bool:
+    return cells[0].startswith("#") and not any(cells[1:])
 
 
 def _decimal_mark(cells: Iterable[str], separator: str) -> str | None:

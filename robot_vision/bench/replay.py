@@ -72,6 +72,7 @@ class Replay:
         self._player = Player(self.footage, load_setup(config, model), config is not None, rig)
         self.setup = self._player.setup
         self._faults, self._seed, self._real_time = faults, seed, real_time
+        self.unlike_recorded = 0  # frames of a recording that got another state or hint this time
         if (run := self.footage.run) and run.header.model_id != self.setup.model.id:
             log.warning("%s was recorded with another model (%08x): decisions may differ", source, run.header.model_id)
 
@@ -85,5 +86,8 @@ class Replay:
                     clock_offset_s = time.monotonic() - shot.time_s
                 time.sleep(max(shot.time_s + clock_offset_s - time.monotonic(), 0))
             cycle = self._player.play(shot)
-            if not shot.lead_in:
-                yield cycle
+            if shot.lead_in:
+                continue
+            if was := shot.recorded:
+                self.unlike_recorded += (was.state, was.hint) != (cycle.decision.state, cycle.decision.hint)
+            yield cycle

@@ -10,6 +10,7 @@ from robot_vision.errors import InputError
 from robot_vision.frames.frame import Frame
 from robot_vision.frames.images import map_ahead
 from robot_vision.frames.sources import Source, open_source
+from robot_vision.guidance.decision import Decision
 from robot_vision.guidance.robot_state import RobotState
 from robot_vision.recording.folder import run_segments
 
@@ -26,6 +27,7 @@ class Shot:
     why_missing: str = ""
     memory: bytes | None = None  # a recording's copy, where the frames before are not to be had
     lead_in: bool = False  # before the part asked for: it only brings the memory up to date
+    recorded: Decision | None = None
 
 
 @dataclass(frozen=True)
@@ -97,4 +99,6 @@ def _recorded_shot(cycle: "RecordedCycle", start_s: float) -> Shot:
     decision = cycle.decision
     why_missing = "this picture was not recorded" if cycle.picture_lost else decision.reason
     lead_in = decision.time_s < start_s
-    return Shot(decision.frame, decision.time_s, cycle.frame(), cycle.robot, why_missing, cycle.memory, lead_in)
+    return Shot(
+        decision.frame, decision.time_s, cycle.frame(), cycle.robot, why_missing, cycle.memory, lead_in, decision
+    )

@@ -81,6 +81,8 @@ def command(
 
     if not as_json:
         _print_summary(summary, replay.footage.first_s)
+        if replay.footage.run:
+            print(f"Frames whose state or hint differs from the recorded one: {replay.unlike_recorded}.")
     if scorer and as_json:
         print_json({"score": scorer.score().to_json()})
     elif scorer:

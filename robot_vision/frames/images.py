@@ -70,6 +70,8 @@ def decode_image(file: IO[bytes], name: object) -> np.ndarray:
     try:
         with Image.open(file, formats=_FORMATS) as image:
             check_size(image.width, image.height, name)
+            if image.format in ("JPEG", "MPO") and image.mode != "CMYK" and (pixels := _whole_jpeg(file)) is not None:
+                return pixels
             image.load()
             ImageOps.exif_transpose(image, in_place=True)
             return _to_bgr(image)
@@ -88,6 +90,13 @@ def check_size(width_px: int, height_px: int, name: object) -> None:
 
 def _too_large(name: object) -> InputError:
     return InputError(f"{name} is larger than the limit of {MAX_PIXELS // 1_000_000} megapixels")
+
+
+def _whole_jpeg(file: IO[bytes]) -> np.ndarray | None:
+    """OpenCV is twice as fast as Pillow here, but would fill in a file that has lost its end."""
+    file.seek(0)
+    data = file.read(4 * MAX_PIXELS)
+    return cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR) if data.endswith(b"\xff\xd9") else None
 
 
 def _to_bgr(image: Image.Image) -> np.ndarray:

@@ -12,7 +12,7 @@ from mcap.exceptions import McapError
 from mcap.records import Channel, Chunk, McapRecord, Message, Metadata
 from mcap.stream_reader import StreamReader, breakup_chunk
 from pydantic import TypeAdapter, ValidationError
-from zstandard import ZstdError
+from zstandard import ZstdError, frame_content_size
 
 from robot_vision.errors import InputError
 from robot_vision.frames.frame import Frame
@@ -111,7 +111,9 @@ def _records(segment: Path) -> Iterator[McapRecord]:
 
 def _unpack(chunk: Chunk, segment: Path, file: IO[bytes]) -> list[McapRecord]:
     try:
-        if chunk.uncompressed_size > MAX_RECORD_BYTES:
+        # The decompressor trusts the size in its own header over the chunk's.
+        size_bytes = max(chunk.uncompressed_size, frame_content_size(chunk.data) if chunk.compression else 0)
+        if size_bytes > MAX_RECORD_BYTES:
             raise ValueError("too large")
         return breakup_chunk(chunk, validate_crc=True)
     except _DAMAGE:

@@ -23,7 +23,7 @@ class YamlTree:
         self._path = path
         self._lines: dict[Place, int] = {}
         self._values = 0
-        text = read_text(path, MAX_BYTES)
+        text = read_text(path, MAX_BYTES).replace("\u00a0", " ")  # as pasted from a web page
         try:
             self._check_depth(text)
             root = yaml.compose(text, yaml.BaseLoader)

@@ -117,7 +117,8 @@ def test_replay_is_blind_where_the_recorder_lost_pictures_and_exact_after(played
     with writer_for(setup, tmp_path, lossless=True) as writer:
         for number, cycle in enumerate(cycles):
             writer.write(Entry.of(cycle, number, None if number in (3, 4) else writer._encoder))
-    again = decisions(Replay(tmp_path))
+    again = decisions(replay := Replay(tmp_path))
+    assert replay.unlike_recorded == 2
     assert [(decision.state, decision.reason) for decision in again[3:5]] == [
         ("blind", "this picture was not recorded")
     ] * 2

@@ -35,6 +35,10 @@ def test_every_way_of_saving_gives_the_same_values(read, text):
     assert read(text) == [("a", 1250), ("b", 12.5)]
 
 
+def test_a_name_may_start_like_a_remark(read):
+    assert read("file,range_mm\n#1.jpg,5") == [("#1.jpg", 5)]
+
+
 def test_a_title_in_a_windows_code_page_does_no_harm(read):
     assert read("Höhe\nfile,range_mm\na,\n", "cp1252") == [("a", None)]
     with pytest.raises(InputError, match=r"line 2: file is not UTF-8"):

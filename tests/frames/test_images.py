@@ -30,10 +30,12 @@ def test_a_large_picture_is_joined_from_its_strips(tmp_path):
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))
-def test_exif_orientation_agrees_with_opencv(tmp_path, orientation):
+@pytest.mark.parametrize("trailer", [b"", b"as some phones add"])
+def test_exif_orientation_agrees_with_opencv(tmp_path, orientation, trailer):
     exif = Image.Exif()
     exif[0x0112] = orientation
     Image.fromarray(PIXELS).save(tmp_path / "a.jpg", exif=exif, subsampling=0)
+    (tmp_path / "a.jpg").write_bytes((tmp_path / "a.jpg").read_bytes() + trailer)
     assert np.abs(read_image(tmp_path / "a.jpg").astype(int) - cv2.imread(str(tmp_path / "a.jpg"))).max() <= 2
 
 

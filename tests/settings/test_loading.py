@@ -37,6 +37,10 @@ def test_notepad_files_load(load, encoding):
     assert load("# Seil ø 24\r\nconductor:\r\n  diameter_mm: 24.5\r\n", encoding).conductor.diameter_mm == 24.5
 
 
+def test_spaces_pasted_from_a_web_page_are_spaces(load):
+    assert load("robot:\n\u00a0 reaction_ms:\u00a07").robot.reaction_ms == 7
+
+
 @pytest.mark.parametrize(("typed", "meant"), [("010", 10), ("1e3", 1000), ("'500'", 500), ("+5.", 5)])
 def test_numbers_mean_what_they_look_like(load, typed, meant):
     assert load(f"robot: {{braking_mm_s2: {typed}}}").robot.braking_mm_s2 == meant
