@@ -1,6 +1,6 @@
 """Messages as a person, or a script, wants to read them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -33,6 +33,14 @@ def read_capture(path: Path) -> Iterator[bytes]:
     with path.open("rb") as capture:
         yield from iter(lambda: capture.read(1 << 16), b"")
     yield b"\0"
+
+
+def interleave(traffic: Iterable[tuple[bytes, bytes]]) -> Iterator[bytes]:
+    """One stream from pairs of bytes sent and received. Only the latter can end in the middle of a frame."""
+    unfinished = b""
+    for sent, received in traffic:
+        finished, zero, unfinished = (unfinished + received).rpartition(b"\0")
+        yield finished + zero + sent
 
 
 def kind_of(item: Item) -> str:

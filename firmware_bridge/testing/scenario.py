@@ -30,6 +30,11 @@ class Step(_Strict):
     restart: bool = False
     expect: Literal["moving", "stopped", "crossed"] | None = None
 
+    @field_validator("expect", mode="before")
+    @classmethod
+    def _in_any_case(cls, expect: object) -> object:
+        return expect.lower() if isinstance(expect, str) else expect
+
     @field_validator("send")
     @classmethod
     def _fits_a_message(cls, send: dict[str, Any] | None) -> dict[str, Any] | None:
@@ -105,6 +110,8 @@ def _build(record: type, values: Any, progress: float) -> Any:
             case _ if name == "obstacles":
                 entries = value if isinstance(value, list) else [None]
                 value = tuple(_build(ObstacleEntry, entry, progress) for entry in entries)
+            case str():
+                value = value.lower()
             case [int(first), int(last)] if max(abs(first), abs(last)) < 1 << 32:
                 value = round(first + progress * (last - first))
         fields[name] = value

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from firmware_bridge.messages import BAUD, DecisionMessage
 from robot_vision.cli.options import JsonOption
 from robot_vision.cli.output import print_json, print_table, with_progress
 from robot_vision.errors import InputError
 
 if TYPE_CHECKING:
     from firmware_bridge.controller import Controller
-    from firmware_bridge.messages import DecisionMessage
     from firmware_bridge.testing.player import Outcome
 
 command = typer.Typer(help="Watch, script and test the serial link, with no camera.", no_args_is_help=True)
@@ -26,26 +26,29 @@ SecondsOption = Annotated[
     float, typer.Option(min=0, help="Stop after this long. Default: at Ctrl-C.", show_default=False)
 ]
 InCOption = Annotated[bool, typer.Option("--c-client", help="Use the C client, compiled for this machine.")]
-_BAUD = 115200
 _FOR_EVER = float("inf")
 
 
 @command.command()
 def monitor(
-    source: Annotated[str, typer.Argument(help="A serial port, or a file of raw bytes from one.")],
+    source: Annotated[str, typer.Argument(help="A serial port, a file of raw bytes from one, or a recording.")],
     save: Annotated[Path | None, typer.Option(help="Also write the raw bytes to this new file.")] = None,
     seconds: SecondsOption = _FOR_EVER,
-    baud: BaudOption = _BAUD,
+    baud: BaudOption = BAUD,
     as_json: JsonOption = False,
 ) -> None:
     """Decode the messages of either side. It sends nothing."""
     from firmware_bridge.framing import Decoder
-    from firmware_bridge.monitor import describe, kind_of, read_capture, to_json
+    from firmware_bridge.monitor import describe, interleave, kind_of, read_capture, to_json
     from firmware_bridge.port import Port
 
     decoder, counts = Decoder(), Counter[str]()
     with ExitStack() as stack, suppress(KeyboardInterrupt):
-        if Path(source).is_file():
+        if Path(source).is_dir() or Path(source).suffix.lower() == ".mcap":
+            from robot_vision.recording.reader import open_run
+
+            chunks = interleave((cycle.sent, cycle.received) for cycle in open_run(Path(source)))
+        elif Path(source).is_file():
             chunks = read_capture(Path(source))
         else:
             port = stack.enter_context(Port(source, baud, read_wait_s=0.1))
@@ -71,7 +74,7 @@ def play(
         str, typer.Argument(help="A YAML file, or tower, dead_end, going_blind, corruption, delay, restart.")
     ],
     port: Annotated[str | None, typer.Option(help="Default: a simulated controller, in simulated time.")] = None,
-    baud: BaudOption = _BAUD,
+    baud: BaudOption = BAUD,
     in_c: InCOption = False,
     as_json: JsonOption = False,
 ) -> None:
@@ -99,7 +102,7 @@ def controller(
     accept_uncalibrated: Annotated[bool, typer.Option("--accept-uncalibrated", help="Move on such data.")] = False,
     in_c: InCOption = False,
     seconds: SecondsOption = _FOR_EVER,
-    baud: BaudOption = _BAUD,
+    baud: BaudOption = BAUD,
     as_json: JsonOption = False,
 ) -> None:
     """Act as the controller, with imaginary wheels. Prints each new decision and each change of status."""
@@ -117,7 +120,7 @@ def controller(
             received, reply = robot.tick(wire.read(), elapsed_s)
             if reply:
                 wire.write(reply)
-            news: Sequence[DecisionMessage | None] = list(filter(is_news, received))
+            news: Sequence[DecisionMessage | None] = [new for new in received if is_news(new)]
             for message in news or [None] * (client.status != status):  # None: only the status has changed
                 status, allowed_mm_s = client.status, robot.allowed_mm_s
                 if as_json:
@@ -135,7 +138,7 @@ def check(
         bool, typer.Option("--off-the-wire", help="Confirm that wheels and arms may move freely.")
     ] = False,
     patience_s: Annotated[float, typer.Option(min=1, max=600, help="How long to wait for each answer.")] = 5.0,
-    baud: BaudOption = _BAUD,
+    baud: BaudOption = BAUD,
     as_json: JsonOption = False,
 ) -> None:
     """The conformance test: a pass or a fail for each rule that a controller must keep."""

@@ -3,8 +3,9 @@ import subprocess
 import sys
 from dataclasses import replace
 
-from firmware_bridge.framing import encode
+from firmware_bridge.framing import Decoder, encode
 from firmware_bridge.messages import ControllerMessage, ObstacleEntry
+from firmware_bridge.monitor import interleave
 from firmware_bridge.testing.emulator import Emulator
 from firmware_bridge.testing.scenario import bundled_scenarios
 
@@ -27,6 +28,12 @@ def test_monitor_saves_what_it_hears_and_overwrites_nothing(cli, tmp_path, virtu
         heard = cli.records("link", "monitor", virtual_port.path, "--seconds", 2, "--save", capture)
     assert "exists" in cli.refusal("link", "monitor", capture, "--save", capture)
     assert cli.records("link", "monitor", capture)[: len(heard)] == heard
+
+
+def test_both_directions_of_a_recording_merge_without_cutting_a_frame(go):
+    report = encode(ControllerMessage())
+    stream = b"".join(interleave([(encode(go), report[:20]), (encode(go), report[20:])]))
+    assert Decoder().feed(stream) == [go, ControllerMessage(), go]
 
 
 def test_unusable_input_is_named(cli, tmp_path, go):

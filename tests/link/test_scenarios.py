@@ -43,6 +43,12 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
     assert load_scenario(tmp_path / "tower.yaml") == load_scenario("tower")
 
 
+def test_words_may_be_in_any_case(tmp_path):
+    (tmp_path / "mine.yaml").write_text(STEP + "send: {hint: Slow}\n  expect: MOVING")
+    (step,) = load_scenario(tmp_path / "mine.yaml").steps
+    assert (scripted_message(step.send, 0).hint, step.expect) == ("slow", "moving")
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
