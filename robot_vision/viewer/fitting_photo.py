@@ -1,38 +1,38 @@
 """A fitting's best photo, with its condition when there is a surface model."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
 
 from robot_vision.guidance.decision import Box
 from robot_vision.models.model_file import Model
+from robot_vision.models.surface import Condition, judge, rust_classes
 from robot_vision.recording.reader import RecordedCycle
 from robot_vision.viewer.close_up import pixels_of, square_around
 from robot_vision.viewer.page import jpeg_url
 from robot_vision.viewer.painter import Painter
 from robot_vision.viewer.palette import RUST
 
-if TYPE_CHECKING:
-    from robot_vision.models.surface import Condition
-
 PHOTO_PX = 288
 MAX_PHOTOS = 1000
+_PAINTED = Condition("not judged", "its paint would pass for rust")
 
 
 @dataclass(frozen=True)
 class Photo:
     url: str | None  # None past MAX_PHOTOS
-    condition: "Condition | None"
+    condition: Condition | None
 
 
 class Photographer:
     def __init__(self, surface_model: Model | None) -> None:
+        if surface_model:
+            rust_classes(surface_model)  # refuses the wrong model before the run is read
         self._surface_model = surface_model
         self._taken = 0
 
-    def __call__(self, cycle: RecordedCycle, box: Box) -> Photo | None:
+    def __call__(self, cycle: RecordedCycle, box: Box, label: str) -> Photo | None:
         pixels = pixels_of(cycle)
         if pixels is None:
             return None
@@ -40,9 +40,7 @@ class Photographer:
             pixels = cv2.cvtColor(pixels, cv2.COLOR_GRAY2BGR)
         condition = None
         if self._surface_model:
-            from robot_vision.models.surface import judge
-
-            condition = judge(self._surface_model, pixels, box)
+            condition = _PAINTED if label == "marker_ball" else judge(self._surface_model, pixels, box)
         self._taken += 1
         if self._taken > MAX_PHOTOS:
             return Photo(None, condition)

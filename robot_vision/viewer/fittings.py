@@ -1,12 +1,11 @@
 """The fittings that a run met: one entry each, however many frames and tracks showed it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from robot_vision.guidance.decision import Box, Decision, Obstacle
 from robot_vision.recording.reader import RecordedCycle
 from robot_vision.viewer.close_up import pixels_of
-from robot_vision.viewer.fitting_photo import Photo
+from robot_vision.viewer.fitting_photo import Photo, Photographer
 
 SAME_PLACE_MM = 300  # less than any fitting is long
 REACHED_MM = 1000  # a track that came nearer than this was passed, not withdrawn
@@ -31,7 +30,7 @@ class Fitting:
 class FittingList:
     """Only tracks that are still open hold on to a frame."""
 
-    def __init__(self, photograph: Callable[[RecordedCycle, Box], Photo | None]) -> None:
+    def __init__(self, photograph: Photographer) -> None:
         self.withdrawn = 0
         self._photograph = photograph
         self._shape: tuple[int, ...] | None = None
@@ -83,7 +82,7 @@ class FittingList:
             self._met.remove(earlier)
             _absorb(fitting, earlier)
         if view and fitting.photo is None:
-            fitting.photo = self._photograph(*view)
+            fitting.photo = self._photograph(*view, fitting.obstacle.label)
         self._met.append(fitting)
 
 

@@ -80,7 +80,8 @@ class Moments:
         situation = decision.state, decision.hint, decision.health, is_up
         nearest_id = decision.obstacles[0].id if decision.obstacles else 0
         before, self._situation = self._situation, situation
-        changed, self._nearest_id = situation != before or nearest_id != self._nearest_id, nearest_id
+        is_new, self._nearest_id = nearest_id not in (0, self._nearest_id), nearest_id
+        changed = is_new or situation != before
         freshness = min(1, abs(time_s - self._last_held_s.get(situation, -FRESH_AFTER_S)) / FRESH_AFTER_S)
         self._last_held_s[situation] = time_s
         if decision.events or (cycle.bookmarks and not changed):
@@ -89,7 +90,7 @@ class Moments:
             return 0
         is_fault = decision.state == "blind" or (is_up is False and before[-1:] == (True,))
         weight = 4 if is_fault or cycle.bookmarks else 2 if decision.hint in ("stop", "cross") else 1
-        return weight * max(freshness, 0.01)
+        return weight * max(freshness, 0.5 if is_new else 0.01)
 
 
 def _roundness(number: int) -> int:

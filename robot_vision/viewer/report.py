@@ -71,7 +71,7 @@ def write_report(
             bands=BANDS,
             moments=moments.describe(),
             frames_shown=min(frames, max_pictures),
-            fittings=[(row, fitting.photo and fitting.photo.url) for row, fitting in zip(rows, fittings, strict=True)],
+            fittings=list(zip(rows, fittings, strict=True)),
             withdrawn=met.withdrawn,
             has_conditions=surface_model is not None,
             table_name=table.name,

@@ -1,14 +1,26 @@
-"""Made-up pictures and decisions."""
+"""Made-up pictures, decisions and recordings."""
 
 from dataclasses import replace
 
 import cv2
 import numpy as np
 
+from firmware_bridge.framing import encode
+from robot_vision.frames.frame import Frame
 from robot_vision.guidance.decision import Decision, Obstacle
+from robot_vision.guidance.memory import Memory
+from robot_vision.guidance.messages import decision_message
 from robot_vision.guidance.robot_state import RobotState
+from robot_vision.guidance.setup import Setup
+from robot_vision.models.model_file import Model
+from robot_vision.recording.cycle import Cycle
 from robot_vision.recording.reader import RecordedCycle
+from robot_vision.recording.run_writer import RunWriter
+from robot_vision.settings.devices import RecordingSettings, ViewSettings
+from robot_vision.settings.schema import Settings
 
+TOKEN = "not-for-other-people"
+SETUP = Setup(Settings(recording=RecordingSettings(segment_s=1), view=ViewSettings(token=TOKEN)), Model({}))
 MARKUP = "</script><img src=x onerror=\"document.title='ran'\"><b>"
 DAMPER = Obstacle(3, "damper", 0.9, 1900, 60, "roll_over", (300, 190, 350, 250), scores={"damper": 0.9, "splice": 0.1})
 WIRE = ((290, 0), (350, 0), (324, 188), (316, 188))
@@ -35,3 +47,18 @@ def recorded(decision, picture=None, **changes):
     """A cycle as the reader gives it, with odometry."""
     robot = RobotState(odometry_mm=decision.position_mm)
     return replace(RecordedCycle(decision, robot, picture, False, None, b"", b"", None, "", ()), **changes)
+
+
+def sent(decision):
+    return encode(decision_message(decision, SETUP, live=True))
+
+
+def record(folder, decisions, pixels):
+    """Ten frames a second at 1 m/s, on a clock that began long before."""
+    with RunWriter(folder, SETUP, "camera") as writer:
+        for index, decision in enumerate(decisions):
+            decision = replace(decision, frame=index, time_s=900 + index / 10, position_mm=100 * index)
+            frame = None if decision.health == "no_picture" else Frame(pixels, index, decision.time_s)
+            robot = RobotState(100 * index, 1000)
+            writer.add(Cycle(Memory(), frame, robot, decision, sent(decision), latency_s=0.04, link="up"))
+    return folder

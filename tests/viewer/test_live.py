@@ -127,7 +127,7 @@ def test_the_page_shows_picture_decision_focus_and_link(view, page, check_layout
     page.goto(view.url)
     expect(page.locator("#facts")).to_contain_text("no controller")
     expect(page.locator("#hint")).to_have_text("slow")
-    expect(page.locator("#obstacles")).to_contain_text("damper 3 at 1.90 m")
+    expect(page.locator("#obstacles")).to_contain_text("damper 3 at 1.90 ± 0.06 m")
     expect(page.locator("#picture")).to_have_js_property("naturalWidth", 640)
     check_layout("live")
 

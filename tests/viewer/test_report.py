@@ -6,42 +6,13 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from firmware_bridge.framing import encode
 from robot_vision.errors import InputError
-from robot_vision.frames.frame import Frame
 from robot_vision.guidance.decision import Decision
-from robot_vision.guidance.memory import Memory
-from robot_vision.guidance.messages import decision_message
-from robot_vision.guidance.robot_state import RobotState
-from robot_vision.guidance.setup import Setup
-from robot_vision.models.model_file import Model
-from robot_vision.recording.cycle import Cycle
-from robot_vision.recording.run_writer import RunWriter
-from robot_vision.settings.devices import RecordingSettings, ViewSettings
-from robot_vision.settings.schema import Settings
 from robot_vision.viewer.moment_view import BINS, hog_cells
 from robot_vision.viewer.report import write_report
-from tests.viewer.samples import DAMPER, MARKUP, clear, facing, texture
+from tests.viewer.samples import DAMPER, MARKUP, TOKEN, clear, facing, record, sent, texture
 
-TOKEN = "not-for-other-people"
-SETUP = Setup(Settings(recording=RecordingSettings(segment_s=1), view=ViewSettings(token=TOKEN)), Model({}))
-PIXELS = texture()
 NO_PICTURE = 32
-
-
-def sent(decision):
-    return encode(decision_message(decision, SETUP, live=True))
-
-
-def record(folder, decisions, pixels=PIXELS):
-    """Ten frames a second at 1 m/s, on a clock that began long before."""
-    with RunWriter(folder, SETUP, "camera") as writer:
-        for index, decision in enumerate(decisions):
-            decision = replace(decision, frame=index, time_s=900 + index / 10, position_mm=100 * index)
-            frame = None if decision.health == "no_picture" else Frame(pixels, index, decision.time_s)
-            robot = RobotState(100 * index, 1000)
-            writer.add(Cycle(Memory(), frame, robot, decision, sent(decision), latency_s=0.04, link="up"))
-    return folder
 
 
 def passing_a_damper():
@@ -55,7 +26,7 @@ def passing_a_damper():
 
 @pytest.fixture(scope="module")
 def recording(tmp_path_factory):
-    return record(tmp_path_factory.mktemp("recording"), passing_a_damper())
+    return record(tmp_path_factory.mktemp("recording"), passing_a_damper(), texture())
 
 
 @pytest.fixture(scope="module")
@@ -175,7 +146,7 @@ def test_the_page_saves_the_same_table(report, page):
 def test_a_label_stays_text_on_the_page_and_in_the_table(tmp_path, page, check_layout):
     label = f"=1+1{MARKUP}{'long' * 30}"
     decision = facing(replace(DAMPER, label=label, scores={label: 1.0}), events=(label,), calibrated=False)
-    report = write_report(record(tmp_path, [decision], PIXELS[..., 0]), tmp_path / "run.html")
+    report = write_report(record(tmp_path, [decision], texture()[..., 0]), tmp_path / "run.html")
     page.goto(report.page.as_uri())
     for place in ("#reason", "#obstacles", "#log", "#fittings"):
         expect(page.locator(place)).to_contain_text(label)

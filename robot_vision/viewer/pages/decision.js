@@ -32,7 +32,7 @@ function scoreRow([label, probability]) {
 
 function obstacleEntry(obstacle) {
   const scores = Object.entries(obstacle.scores).sort((a, b) => b[1] - a[1]).slice(0, MAX_SCORES);
-  const where = `${metres(obstacle.range_mm)} ± ${(obstacle.range_sigma_mm / 1000).toFixed(2)}`;
+  const where = `${(obstacle.range_mm / 1000).toFixed(2)} ± ${metres(obstacle.range_sigma_mm)}`.replaceAll(" ", "\u00a0");
   const title = element(
     "p", "",
     element("strong", "", `${spoken(obstacle.label)} ${obstacle.id}`),

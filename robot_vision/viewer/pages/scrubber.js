@@ -49,6 +49,7 @@ function show(index) {
   byId("sent").textContent = moment.sent;
   byId("now").textContent = `${moment.time_s.toFixed(2)} s`;
   byId("frame").textContent = `frame ${moment.decision.frame}`;
+  showChip("hint-again", moment.decision.hint);
   byId("slider").value = current;
   const second = Math.round(moment.time_s);
   byId("stretch")?.replaceChildren(`--start-s ${Math.max(0, second - STRETCH_S)} --end-s ${second + STRETCH_S}`);
@@ -84,8 +85,8 @@ function goTo(index) {
   show(index);
 }
 
-function nearest(time_s) {
-  return times.reduce((best, time, index) => (Math.abs(time - time_s) < Math.abs(times[best] - time_s) ? index : best), 0);
+function nearest(choices, wanted) {
+  return choices.reduce((best, choice) => (Math.abs(choice - wanted) < Math.abs(best - wanted) ? choice : best));
 }
 
 function goToChange(step) {
@@ -96,19 +97,29 @@ function goToChange(step) {
 
 function followPointer(event) {
   if (!event.buttons) return;
-  goTo(nearest(timeAt(event.clientX - byId("timeline").getBoundingClientRect().left)));
+  const time_s = timeAt(event.clientX - byId("timeline").getBoundingClientRect().left);
+  goTo(times.indexOf(nearest(times, time_s)));
 }
 
-for (const moment of moments.filter((moment) => notes(moment).length)) {
-  const button = element("button", "", `${moment.time_s.toFixed(1)} s · ${notes(moment).join(" · ")}`);
-  button.dataset.time = moment.time_s;
-  byId("log").append(button);
-}
-for (const button of document.querySelectorAll("button[data-time]")) {
+function leadTo(button, index) {
   button.onclick = () => {
-    goTo(nearest(Number(button.dataset.time)));
+    goTo(index);
     byId("scrubber").scrollIntoView();
   };
+  return button;
+}
+
+moments.forEach((moment, index) => {
+  const text = notes(moment).join(" · ");
+  if (text) byId("log").append(leadTo(element("button", "", `${moment.time_s.toFixed(1)} s · ${text}`), index));
+});
+for (const button of document.querySelectorAll("#fittings button")) {
+  // A long run may have kept no frame of this fitting, and the nearest would show another.
+  const { from, to, best } = button.dataset;
+  const during = times.filter((time_s) => time_s >= from - 0.001 && time_s - 0.001 <= to);
+  if (!during.length) continue;
+  const time_s = nearest(during, best);
+  Object.assign(leadTo(button, times.indexOf(time_s)), { hidden: false, textContent: `Go to ${time_s.toFixed(1)} s` });
 }
 Object.assign(byId("slider"), { max: moments.length - 1, oninput: (event) => goTo(Number(event.target.value)) });
 Object.assign(byId("timeline"), { onpointerdown: followPointer, onpointermove: followPointer });
