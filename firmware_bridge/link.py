@@ -9,7 +9,7 @@ from typing import Literal, Self
 
 from firmware_bridge.errors import PortError
 from firmware_bridge.messages import BAUD, ControllerMessage, DecisionMessage, pack
-from firmware_bridge.port import Port
+from firmware_bridge.port import WRITE_WAIT_S, Port
 from firmware_bridge.session import ControllerView, Counts, Session
 
 Tap = Callable[[Literal["sent", "received"], bytes, float], None]
@@ -122,7 +122,7 @@ class Link:
 
     def _open(self) -> None:
         try:
-            port = Port(self._name, self._baud, 0.01, self._patience_s if self._every_message else 0.05)
+            port = Port(self._name, self._baud, 0.01, self._patience_s if self._every_message else WRITE_WAIT_S)
         except PortError as error:
             self._problem = str(error)
         else:
@@ -159,6 +159,8 @@ class Link:
             # A decision that waits here can still be replaced by a newer one. In the driver's queue it cannot.
             if (self._every_message or now_s >= free_s) and not port.backlog:
                 free_s = now_s + self._transmit(port, now_s) * 10 / self._baud
+        if self._undelivered:  # the last stop goes out even if this thread was starved until now
+            self._transmit(port, time.monotonic())
         deadline_s = time.monotonic() + _LAST_STOP_S
         with suppress(PortError):  # the peer may hang up as soon as it has the last message
             while port.backlog and time.monotonic() < deadline_s:

@@ -11,6 +11,7 @@ import serial
 from firmware_bridge.errors import PortError
 from firmware_bridge.messages import BAUD
 
+WRITE_WAIT_S = 0.5  # generous: pyserial also times out a finished write if its thread was kept waiting
 _FAILURES: tuple[type[Exception], ...] = (OSError, ValueError, OverflowError)
 if sys.platform != "win32":
     import termios
@@ -29,7 +30,9 @@ class Wire(Protocol):
 class Port:
     """`name` is a device or any URL that pyserial knows."""
 
-    def __init__(self, name: str, baud: int = BAUD, read_wait_s: float = 0.005, write_wait_s: float = 0.05) -> None:
+    def __init__(
+        self, name: str, baud: int = BAUD, read_wait_s: float = 0.005, write_wait_s: float = WRITE_WAIT_S
+    ) -> None:
         self.name = name
         with self._failing("cannot open"):
             # Exclusive, since two readers would each get half of the bytes.
