@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from robot_vision.models.classifier import PART, describer
 from robot_vision.models.model_file import Part
 from robot_vision.training.cutouts import Cutout, map_cutouts
 from robot_vision.training.datasets import open_dataset
-from robot_vision.training.groups import FINGERPRINTS, group_pictures, splittable
+from robot_vision.training.groups import FINGERPRINTS, group_sources, number_sources, splittable
 from robot_vision.training.job import Job
 from robot_vision.training.metrics import class_figures
 from robot_vision.training.recipes import DEFAULT_CLASSIFIER, find_recipe
@@ -25,19 +25,30 @@ MIN_PICTURES = 2
 
 @dataclass(frozen=True)
 class Examples:
-    """One row for each cut-out."""
+    """One row for each cut-out, and one for each disturbed copy of it."""
 
     features: np.ndarray
     labels: np.ndarray  # names
-    groups: np.ndarray
+    sources: np.ndarray  # numbers: the same within a run, or for pieces of one photo
     fingerprints: np.ndarray
+    is_copy: np.ndarray
 
     @classmethod
     def of(cls, cutouts: Iterable[Cutout[np.ndarray]]) -> "Examples":
-        rows = list(cutouts)
-        fingerprints = np.array([row.fingerprint for row in rows])
-        groups = group_pictures([row.picture for row in rows], fingerprints)
-        return cls(np.array([row.result for row in rows]), np.array([row.label for row in rows]), groups, fingerprints)
+        """A result is one vector, or several: the cut-out's own and then its copies'."""
+        rows = [(cutout, vector, n > 0) for cutout in cutouts for n, vector in enumerate(np.atleast_2d(cutout.result))]
+        owners, features, is_copy = zip(*rows, strict=True)
+        labels, fingerprints = np.array([c.label for c in owners]), np.array([c.fingerprint for c in owners])
+        sources = number_sources(cutout.picture for cutout in owners)
+        return cls(np.array(features), labels, sources, fingerprints, np.array(is_copy))
+
+    @property
+    def groups(self) -> np.ndarray:
+        return group_sources(self.sources, self.fingerprints)
+
+    def joined(self, more: "Examples") -> "Examples":
+        more = replace(more, sources=more.sources + self.sources.max() + 1)
+        return Examples(*(np.concatenate([ours, vars(more)[name]]) for name, ours in vars(self).items()))
 
 
 @dataclass(frozen=True)
@@ -63,28 +74,36 @@ HOG_SVM = CropRecipe("hog", {"median": False}, partial(fit_svm, kernels=("linear
 def fit_part(
     job: Job, examples: Examples, fit: Callable[..., Fit], features: str, parameters: Mapping[str, Any]
 ) -> Part:
-    counts = Counter(sorted(examples.labels.tolist()))
+    return part_and_fit(job, examples, fit, features, parameters)[0]
+
+
+def part_and_fit(
+    job: Job, examples: Examples, fit: Callable[..., Fit], features: str, parameters: Mapping[str, Any]
+) -> tuple[Part, Fit]:
+    counts = Counter(sorted(examples.labels[~examples.is_copy].tolist()))
     _check_counts(counts, job.dataset.path)
     names, labels = np.unique(examples.labels, return_inverse=True)
     classes = tuple(names.tolist())
-    groups, lumped = splittable(examples.groups, labels)
-    options = {"kernels": (job.kernel,)} if job.kernel else {}
+    groups, lumped = splittable(examples.groups, labels, examples.is_copy)
+    chosen = {"kernels": (job.kernel,)} if job.kernel else {}
     (fitted,) = (
-        fit(examples.features, labels, groups, seed=job.seed, **options)
+        fit(examples.features, labels, groups, seed=job.seed, **chosen)
         for _ in job.progress([None], "Cross-validating and fitting", 1)
     )
-    rows = fitted.held_out_rows
+    own = ~examples.is_copy[fitted.held_out_rows]
+    rows = fitted.held_out_rows[own]
     provenance = {
         "pictures": dict(counts),
         "groups": len(np.unique(groups)),
         "seed": job.seed,
         "kernel": fitted.kernel,
         "c": fitted.c,
-        "cross_validation": class_figures(classes, labels[rows], fitted.held_out.argmax(axis=1), groups[rows]),
+        "cross_validation": class_figures(classes, labels[rows], fitted.held_out[own].argmax(axis=1), groups[rows]),
         "warnings": [_lumped_warning([classes[label] for label in lumped])] if lumped else [],
     }
     arrays = {**fitted.svm.to_arrays(), FINGERPRINTS: np.unique(examples.fingerprints, axis=0)}
-    return Part(job.recipe, classes, arrays, {"features": features, "parameters": dict(parameters)}, provenance)
+    options = {"features": features, "parameters": dict(parameters)}
+    return Part(job.recipe, classes, arrays, options, provenance), fitted
 
 
 def train_bundled(data: Path) -> Part:

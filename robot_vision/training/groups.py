@@ -1,7 +1,7 @@
 """Which pictures are too alike to test one on what the other taught."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import cv2
 import numpy as np
@@ -32,21 +32,39 @@ def near_duplicates(fingerprints: np.ndarray, among: np.ndarray) -> np.ndarray:
 
 def group_pictures(pictures: Sequence[Picture], fingerprints: np.ndarray) -> np.ndarray:
     """A group number for each picture: the same for one run, for pieces of one source and for near-duplicates."""
-    first: dict[object, int] = {}
-    sources = [first.setdefault(_source(picture), index) for index, picture in enumerate(pictures)]
-    twins = np.concatenate([alike.argmax(axis=1) for alike in _alike(fingerprints, fingerprints)])
-    count = len(pictures)
-    links = coo_matrix((np.ones(2 * count), (np.tile(np.arange(count), 2), np.r_[sources, twins])), (count, count))
-    return connected_components(links, directed=False)[1]
+    return group_sources(number_sources(pictures), fingerprints)
 
 
-def splittable(groups: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, list[int]]:
-    """Cut each class that lies nearly all in one group into five stretches, and say which classes those were."""
+def number_sources(pictures: Iterable[Picture]) -> np.ndarray:
+    numbers: dict[object, int] = {}
+    return np.array([numbers.setdefault(_source(picture), len(numbers)) for picture in pictures])
+
+
+def group_sources(sources: np.ndarray, fingerprints: np.ndarray) -> np.ndarray:
+    """Join the sources that have near-duplicate pictures."""
+    distinct, first, kinds = np.unique(fingerprints, axis=0, return_index=True, return_inverse=True)
+    # Linking each picture to its first and last twin keeps the links few when thousands of frames are alike.
+    twins = np.hstack(
+        [[alike.argmax(axis=1), -1 - alike[:, ::-1].argmax(axis=1)] for alike in _alike(distinct, distinct)]
+    )
+    others = sources[first[twins[:, kinds.ravel()]]].ravel()
+    links = coo_matrix((np.ones(len(others)), (np.tile(sources, 2), others)), (sources.max() + 1,) * 2)
+    return connected_components(links, directed=False)[1][sources]
+
+
+def splittable(
+    groups: np.ndarray, labels: np.ndarray, is_copy: np.ndarray | None = None
+) -> tuple[np.ndarray, list[int]]:
+    """Cut each class that lies nearly all in one group into five stretches, and say which classes those were.
+
+    A copy stays with the row before it.
+    """
     groups, lumped = groups.copy(), []
     for label in np.unique(labels):
         mine = labels == label
         if np.bincount(groups[mine]).max() > 0.8 * mine.sum():
-            groups[mine] = groups.max() + 1 + np.arange(mine.sum()) * 5 // mine.sum()
+            rank = np.arange(mine.sum()) if is_copy is None else np.cumsum(~is_copy[mine])
+            groups[mine] = groups.max() + 1 + (rank - rank[0]) * 5 // (rank[-1] - rank[0] + 1)
             lumped.append(int(label))
     return groups, lumped
 

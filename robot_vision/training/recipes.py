@@ -21,7 +21,7 @@ RECIPES = {
     "wavelet-svm": "robot_vision.training.surface_recipes:WAVELET_SVM",
     "surface": "robot_vision.training.surface_recipes:SURFACE",
 }
-CAN_ADD = {DEFAULT_CLASSIFIER}  # those that honour `Job.add`
+CAN_ADD = {DEFAULT_CLASSIFIER, DEFAULT_DETECTOR}  # those that honour `Job.add`
 TAKE_GAMMA = {"ihog-svm", "hog-svm"}
 
 

@@ -70,7 +70,7 @@ def fit_svm(
     `cs` and `gammas` are relative to the features' total variance, so the same values suit any features.
     `standardise` gives every column the same weight, for features in mixed units.
     """
-    features, labels = np.asarray(features, np.float32), np.asarray(labels, np.intp)
+    features, labels = np.asarray(features), np.asarray(labels, np.intp)
     groups = np.arange(len(labels)) if groups is None else np.asarray(groups)
     rng = np.random.default_rng(seed)
     class_count = int(labels.max()) + 1
@@ -91,16 +91,19 @@ def fit_svm(
     _, kernel, gamma, c, scores, calibration = min(trials, key=lambda trial: trial[0])
 
     def fit_rows(chosen: np.ndarray) -> tuple[Svm, np.ndarray]:
-        gram = _kernel_matrix(products if chosen is rows else space.products(features[chosen]), kernel, gamma)
+        gram = _kernel_matrix(
+            products if len(chosen) == len(labels) == len(rows) else space.products(features[chosen]), kernel, gamma
+        )
         coefficients, bias = solve(gram, targets[chosen], c)
         used = coefficients.any(axis=1)
         return space.svm(features[chosen[used]], coefficients[used], bias, kernel, gamma), chosen[used]
 
-    svm, support = fit_rows(rows)
-    for _ in range(MINING_ROUNDS if len(rows) < len(labels) else 0):
+    fits_whole = len(labels) <= WORKING_ROWS
+    svm, support = fit_rows(np.arange(len(labels)) if fits_whole else rows)
+    for _ in range(0 if fits_whole else MINING_ROUNDS):
         inside = np.setdiff1d(_inside_margin(svm, features, targets), support)
         room = WORKING_ROWS - len(support)
-        if min(room, len(inside)) <= len(support) // 20:
+        if not len(inside) or room < WORKING_ROWS // 10:
             break
         svm, support = fit_rows(np.union1d(support, rng.permutation(inside)[:room]))
     svm = replace(svm, calibration=calibration)
@@ -136,17 +139,18 @@ class _Space:
 
     @classmethod
     def of(cls, features: np.ndarray, standardise: bool) -> "_Space":
+        features = features.astype(np.float32, copy=False)
         variance = features.var(axis=0)
         spread = variance * len(variance) if standardise else variance.sum(keepdims=True)
         return cls(features.mean(axis=0), np.where(spread > 1e-12, spread, np.float32(1)) ** -0.5)
 
     def products(self, features: np.ndarray) -> np.ndarray:
-        inputs = features - self.mean
+        inputs = np.subtract(features, self.mean, dtype=np.float32)
         inputs *= self.scale
         return inputs @ inputs.T
 
     def svm(self, support: np.ndarray, coefficients: np.ndarray, bias: np.ndarray, kernel: Kernel, gamma: float) -> Svm:
-        coefficients, bias = coefficients.astype(np.float32), bias.astype(np.float32)
+        support, coefficients, bias = (array.astype(np.float32) for array in (support, coefficients, bias))
         if kernel == "linear":
             weights = ((support - self.mean) * self.scale**2).T @ coefficients
             return Svm(weights, bias - self.mean @ weights)

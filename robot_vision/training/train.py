@@ -59,7 +59,7 @@ def train(
 
 def _teach(job: Job, recipe: str | None) -> dict[str, Part]:
     defaults = [DEFAULT_CLASSIFIER, DEFAULT_DETECTOR] if job.dataset.has_boxes else [DEFAULT_CLASSIFIER]
-    names = [recipe] if recipe else [name for name in defaults if name in CAN_ADD or not job.add]
+    names = [recipe] if recipe else defaults
     recipes = {name: find_recipe(name) for name in names}
     for option, given, able in (("--add", job.add, CAN_ADD), ("--gamma", job.gamma_correction, TAKE_GAMMA)):
         if given and not able.issuperset(names):

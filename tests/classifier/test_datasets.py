@@ -63,7 +63,11 @@ LAYOUTS = {
         "Annotations/b.xml": VOC.format(name="b.jpg"),
         "ImageSets/Main/train.txt": windows("a"),
     },
-    "voc, with masks": {"JPEGImages/a.jpg": None, "SegmentationClass/a.png": None, "Annotations/a.xml": VOC.format(name="a.jpg")},
+    "voc, with masks": {
+        "JPEGImages/a.jpg": None,
+        "SegmentationClass/a.png": None,
+        "Annotations/a.xml": VOC.format(name="a.jpg"),
+    },
     "voc, from Windows": {
         "Mäst 1.JPG": None,
         "Mäst 1.XML": windows('<?xml version="1.0" encoding="utf-8"?>\n' + VOC.replace(">20<", "> 20,0 <")),
@@ -83,7 +87,11 @@ LAYOUTS = {
         "data.yaml": "train: ../train/images\nval: ../valid/images\nnames: ['ball', 'damper']",
     },
     "yolo, yaml of any name": {"images/a.jpg": None, "labels/a.txt": YOLO, "line7.yaml": "names: [ball, damper]"},
-    "yolo, side by side": {"a.jpg": None, "A.TXT": windows("1\t0,2\t0,2\t0,2\t0,2"), "classes.txt": windows("ball\ndamper")},
+    "yolo, side by side": {
+        "a.jpg": None,
+        "A.TXT": windows("1\t0,2\t0,2\t0,2\t0,2"),
+        "classes.txt": windows("ball\ndamper"),
+    },
     "yolo, commas": {"images/a.jpg": None, "labels/a.txt": "1,0.2,0.2,0.2,0.2", "labels/classes.txt": "ball\ndamper"},
     "yolo, blank name": {"a.jpg": None, "a.txt": YOLO, "classes.txt": "ball\ndamper\n\n"},
     "yolo, outline": {"a.jpg": None, "a.txt": "1 0.1 0.1 0.3 0.1 0.2 0.3", "obj.names": "ball\ndamper"},
@@ -170,7 +178,9 @@ def test_unusable_labels_name_the_cause(tmp_path, files, cause):
 
 @settings(max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
-    st.sampled_from([("coco", "labels.json"), ("voc, side by side", "a.xml"), ("yolo", "labels/a.txt"), ("yolo", "data.yaml")]),
+    st.sampled_from(
+        [("coco", "labels.json"), ("voc, side by side", "a.xml"), ("yolo", "labels/a.txt"), ("yolo", "data.yaml")]
+    ),
     st.floats(0, 1),
     st.integers(0, 3),
     st.sampled_from(["nan", "inf", "-", "1e999", "null", "[]", "\n", "0"]) | st.text(max_size=3),

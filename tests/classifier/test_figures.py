@@ -14,7 +14,9 @@ from tests.classifier.shapes import draw
 def test_figures_agree_with_scikit_learn():
     truth, said = np.random.default_rng(0).integers(0, 3, (2, 200))
     figures = class_figures("abc", truth, said, np.arange(200) // 3)
-    for name, expected in zip(("precision", "recall", "f1"), precision_recall_fscore_support(truth, said), strict=False):
+    for name, expected in zip(
+        ("precision", "recall", "f1"), precision_recall_fscore_support(truth, said), strict=False
+    ):
         for row, value in zip(figures["classes"].values(), expected, strict=True):
             assert row[name] == pytest.approx(value, abs=1e-4)
             assert row[f"{name}_interval"][0] < value < row[f"{name}_interval"][1]
@@ -22,7 +24,9 @@ def test_figures_agree_with_scikit_learn():
 
 def test_intervals_widen_for_few_pictures_and_for_groups_that_fail_together():
     perfect = np.zeros(8, int)
-    assert class_figures("a", perfect, perfect, np.arange(8))["accuracy_interval"] == pytest.approx([0.676, 1], abs=1e-3)
+    assert class_figures("a", perfect, perfect, np.arange(8))["accuracy_interval"] == pytest.approx(
+        [0.676, 1], abs=1e-3
+    )
     truth, said = np.zeros(200, int), (np.arange(200) < 40).astype(int)
     apart, together = (class_figures("ab", truth, said, np.arange(200) // n)["accuracy_interval"] for n in (1, 20))
     assert np.ptp(together) > 3 * np.ptp(apart)

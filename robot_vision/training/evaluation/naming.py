@@ -28,13 +28,14 @@ def measure_classifier(
             f"it knows {', '.join(classifier.classes)}"
         )
 
-    def judge(pixels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        return classifier.probabilities(with_noise(pixels, rng) if noisy else pixels)
+    def describe(pixels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        return classifier.describe(with_noise(pixels, rng) if noisy else pixels)
 
-    rows = list(map_cutouts(judge, dataset, progress=progress, backgrounds=BACKGROUND in choices))
+    rows = list(map_cutouts(describe, dataset, progress=progress, backgrounds=BACKGROUND in choices))
     strangers = sorted({row.label for row in rows} - set(choices))
     classes = choices + strangers
-    scores = np.array([row.result for row in rows], float)[:, [classifier.classes.index(label) for label in choices]]
+    columns = [classifier.classes.index(label) for label in choices]
+    scores = classifier.probabilities([row.result for row in rows])[:, columns].astype(float)
     scores /= scores.sum(axis=1, keepdims=True) + 1e-300
     truth, said = np.array([classes.index(row.label) for row in rows]), scores.argmax(axis=1)
     fingerprints = np.array([row.fingerprint for row in rows])
