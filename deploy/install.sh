@@ -37,7 +37,15 @@ install_apt_packages() {
 # Each release is built beside the one in use, so a failure or a power cut leaves that one working.
 build_release() {
     echo "Installing the Python packages"
-    python3 -m venv --system-site-packages "$release"
+    packages=lib/$(python3 -I -c 'import sys; print("python%d.%d" % sys.version_info[:2])')/site-packages
+    if [ -d "$prefix/current/$packages" ]; then
+        # Unchanged libraries are shared by hard links, which spares the card 800 MB. pip never writes into a file.
+        python3 -m venv --system-site-packages --without-pip "$release"
+        cp -al "$prefix/current/$packages/." "$release/$packages"
+        "$release/bin/python" -I -m pip uninstall --quiet --yes robot-vision
+    else
+        python3 -m venv --system-site-packages "$release"
+    fi
     # Another numpy in front of apt's would break apt's picamera2.
     numpy=$(python3 -I -c 'import numpy; print(numpy.__version__)')
     if [ -n "$wheels" ]; then
@@ -45,7 +53,7 @@ build_release() {
     else
         set -- "${deploy%/*}[view]"
     fi
-    "$release/bin/pip" install --quiet --no-cache-dir --prefer-binary "numpy==$numpy" "$@"
+    "$release/bin/python" -I -m pip install --quiet --no-cache-dir --prefer-binary "numpy==$numpy" "$@"
 
     echo "Compiling the kernels"
     install -d -o robot-vision -g robot-vision "$cache"
