@@ -1,6 +1,4 @@
-"""Colour and texture of a surface: local binary patterns at three scales, the spectrum, and colour histograms."""
-
-from functools import lru_cache
+"""Colour and texture of a surface: local binary patterns at three scales, and how rough each colour is."""
 
 import cv2
 import numpy as np
@@ -14,23 +12,25 @@ _BITS = (np.arange(256)[:, None] >> np.arange(8)) & 1
 _UNIFORM = (np.roll(_BITS, 1, axis=1) != _BITS).sum(axis=1) <= 2  # one arc of ones: a spot, an edge or a corner
 _PATTERN = np.where(_UNIFORM, np.cumsum(_UNIFORM) - 1, 58).astype(np.uint8)
 _ARC_LENGTH = np.where(_UNIFORM, _BITS.sum(axis=1), 9).astype(np.uint8)
-# Narrow near grey, where weathered zinc and early rust differ.
-_CHROMA_BIN = np.digitize(np.arange(256) - 128, (-16, -6, -2, 2, 6, 12, 20, 32, 48)).astype(np.uint8)
-_SPECTRUM_BINS = (10, 8)  # half octaves, directions
-_SPECTRUM_WEIGHT = 0.057  # makes it count about as much as one histogram
+_HUE_EDGES_DEG = (20, 42, 58, 75, 100, 200, 330)  # in Lab; narrow from red paint through rust to yellow
+_COLOURS = 1 + 2 * len(_HUE_EDGES_DEG)  # grey, then each hue dull and vivid
 
 
 def describe_crop(pixels: np.ndarray) -> np.ndarray:
     patch = colour_patch(pixels, 16)
-    grey = to_grey(patch).astype(np.float32)
-    light, red, yellow = cv2.split(cv2.cvtColor(patch, cv2.COLOR_BGR2Lab))
+    light, red, yellow = cv2.split(cv2.cvtColor(patch.astype(np.float32) / 255, cv2.COLOR_BGR2Lab))
+    colour = _colour_codes(red, yellow)
+    roughness, straightness = _structure_codes(light)
     parts = [
-        _SPECTRUM_WEIGHT * _spectrum(grey),
-        _histogram(light >> 3, 32),
-        _histogram(cv2.LUT(red, _CHROMA_BIN) * 10 + cv2.LUT(yellow, _CHROMA_BIN), 100),
+        _histogram((light * 0.319).astype(np.uint8), 32, 0.5),
+        0.7 * _histogram(colour * 6 + roughness, _COLOURS * 6, 0.25),
+        0.7 * _histogram(colour * 5 + straightness, _COLOURS * 5, 0.25),
     ]
+    grey = to_grey(patch).astype(np.float32)
     for _ in range(SCALES):
-        parts += _binary_patterns(grey)
+        codes, strength = _binary_patterns(grey)
+        parts.append(1.5 * _histogram(cv2.LUT(codes, _PATTERN), 59, 0.25))
+        parts.append(_histogram(cv2.LUT(codes, _ARC_LENGTH) * 8 + strength, 80, 0.5))
         grey = cv2.pyrDown(grey)
     return np.concatenate(parts, dtype=np.float32)
 
@@ -40,13 +40,14 @@ def log_shares(energies: np.ndarray) -> np.ndarray:
     return np.log(energies / (energies.sum() + 1e-9) + 1e-5).astype(np.float32)
 
 
-def _histogram(codes: np.ndarray, bins: int) -> np.ndarray:
-    # The fourth root lets rare codes count, such as a small stain.
-    return (np.bincount(codes.ravel(), minlength=bins) / codes.size) ** 0.25
+def _histogram(codes: np.ndarray, bins: int, power: float) -> np.ndarray:
+    """Of length 1. A low power lets rare codes count, such as those of a small stain."""
+    counts = np.bincount(codes.ravel(), minlength=bins) ** power
+    return counts / np.linalg.norm(counts)
 
 
-def _binary_patterns(grey: np.ndarray) -> list[np.ndarray]:
-    """Which neighbours are brighter: once with the direction, and once without it but with the contrast."""
+def _binary_patterns(grey: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each pixel, which neighbours are brighter, and its contrast with them in 8 steps."""
     centre = grey[1:-1, 1:-1]
     rows, columns = centre.shape
     codes, contrast = np.zeros(centre.shape, np.uint8), np.zeros_like(centre)
@@ -54,20 +55,19 @@ def _binary_patterns(grey: np.ndarray) -> list[np.ndarray]:
         step = grey[y : y + rows, x : x + columns] - centre
         codes |= (step >= 0).view(np.uint8) << bit
         contrast += np.abs(step)
-    strength = np.minimum(1.2 * np.log2(1 + contrast / 8), 7).astype(np.uint8)
-    return [_histogram(cv2.LUT(codes, _PATTERN), 59), _histogram(cv2.LUT(codes, _ARC_LENGTH) * 8 + strength, 80)]
+    return codes, np.minimum(1.2 * np.log2(1 + contrast / 8), 7).astype(np.uint8)
 
 
-def _spectrum(grey: np.ndarray) -> np.ndarray:
-    window, bins = _spectrum_layout(*grey.shape)
-    power = np.abs(np.fft.rfft2((grey - grey.mean()) * window)) ** 2
-    return log_shares(np.bincount(bins, power.ravel(), np.prod(_SPECTRUM_BINS)))
+def _colour_codes(red: np.ndarray, yellow: np.ndarray) -> np.ndarray:
+    chroma, hue_deg = cv2.cartToPolar(red, yellow, angleInDegrees=True)
+    hues = len(_HUE_EDGES_DEG)
+    return (chroma >= 6) * (1 + np.digitize(hue_deg, _HUE_EDGES_DEG) % hues + hues * (chroma > 25))
 
 
-@lru_cache(maxsize=4)
-def _spectrum_layout(rows: int, columns: int) -> tuple[np.ndarray, np.ndarray]:
-    rings, directions = _SPECTRUM_BINS
-    down, across = np.fft.fftfreq(rows)[:, None], np.fft.rfftfreq(columns)
-    ring = np.clip(-2 * np.log2(2 * np.hypot(across, down) + 1e-9), 0, rings - 1).astype(int)
-    direction = np.round(np.arctan2(down, across) / np.pi * directions).astype(int) % directions
-    return np.sqrt(np.outer(np.hanning(rows), np.hanning(columns))), (ring * directions + direction).ravel()
+def _structure_codes(light: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """How strong the gradients round each pixel are (6 steps), and how parallel (5): rust is rough and has no grain."""
+    across, down = cv2.Sobel(light, -1, 1, 0, scale=1 / 8), cv2.Sobel(light, -1, 0, 1, scale=1 / 8)
+    xx, yy, xy = (cv2.GaussianBlur(product, (0, 0), 2) for product in (across**2, down**2, across * down))
+    roughness = np.clip(np.log2(np.sqrt(xx + yy) + 1e-3) + 2, 0, 5)
+    straightness = np.minimum(5 * np.hypot(xx - yy, 2 * xy) / (xx + yy + 1e-3), 4)
+    return roughness.astype(np.uint8), straightness.astype(np.uint8)

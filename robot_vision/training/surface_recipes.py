@@ -25,9 +25,7 @@ _fit_energies = partial(_fit_rbf, cs=(30.0,), gammas=(0.5, 2.0))
 
 EMD_SVM = CropRecipe("emd", fit=_fit_energies)
 WAVELET_SVM = CropRecipe("wavelet", fit=_fit_energies)
-SURFACE = CropRecipe(
-    "surface", fit=partial(fit_svm, kernels=("rbf",), cs=(10.0, 100.0), gammas=(0.2, 1.0), solve=solve_ls_svm)
-)
+SURFACE = CropRecipe("surface", fit=partial(fit_svm, kernels=("rbf",), cs=(30.0,), gammas=(0.3,)))
 SALIENCY_CROPS = CropRecipe("cooccurrence", fit=partial(_fit_rbf, gammas=(0.25, 1.0), solve=solve_ls_svm))
 
 
@@ -35,7 +33,7 @@ def train_saliency(job: Job) -> dict[str, Part]:
     """With boxes, the same machines also become the detector, and learn which red regions are nothing."""
     if not job.dataset.has_boxes:
         return SALIENCY_CROPS(job)
-    part = fit_part(job, Examples.of(region_cutouts(job)), SALIENCY_CROPS.fit, SALIENCY_CROPS.features, {})
+    part, _ = fit_part(job, Examples.of(region_cutouts(job)), SALIENCY_CROPS.fit, SALIENCY_CROPS.features, {})
     return {classifier.PART: part, detector.PART: part}
 
 
