@@ -5,6 +5,7 @@ import ipaddress
 import json
 import math
 import secrets
+import signal
 import socket
 import sys
 import time
@@ -101,5 +102,6 @@ async def serve(listener: socket.socket, pipe: Connection) -> None:
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # systemd signals both processes, and the service ends this one
     cv2.setNumThreads(1)
     asyncio.run(serve(socket.socket(fileno=int(sys.argv[1])), Connection(int(sys.argv[2]))))

@@ -20,7 +20,7 @@ from robot_vision.settings.devices import RecordingSettings, ViewSettings
 from robot_vision.settings.schema import Settings
 
 TOKEN = "not-for-other-people"
-SETUP = Setup(Settings(recording=RecordingSettings(segment_s=1), view=ViewSettings(token=TOKEN)), Model({}))
+SETUP = Setup(Settings(), Model({}))
 MARKUP = "</script><img src=x onerror=\"document.title='ran'\"><b>"
 DAMPER = Obstacle(3, "damper", 0.9, 1900, 60, "roll_over", (300, 190, 350, 250), scores={"damper": 0.9, "splice": 0.1})
 WIRE = ((290, 0), (350, 0), (324, 188), (316, 188))
@@ -53,12 +53,13 @@ def sent(decision):
     return encode(decision_message(decision, SETUP, live=True))
 
 
-def record(folder, decisions, pixels):
-    """Ten frames a second at 1 m/s, on a clock that began long before."""
-    with RunWriter(folder, SETUP, "camera") as writer:
+def record(folder, decisions, pixels, fps=10, segment_s=1):
+    """100 mm a frame, on a clock that began long before."""
+    settings = Settings(recording=RecordingSettings(segment_s=segment_s), view=ViewSettings(token=TOKEN))
+    with RunWriter(folder, replace(SETUP, settings=settings), "camera") as writer:
         for index, decision in enumerate(decisions):
-            decision = replace(decision, frame=index, time_s=900 + index / 10, position_mm=100 * index)
+            decision = replace(decision, frame=index, time_s=900 + index / fps, position_mm=100 * index)
             frame = None if decision.health == "no_picture" else Frame(pixels, index, decision.time_s)
-            robot = RobotState(100 * index, 1000)
+            robot = RobotState(100 * index, 100 * fps)
             writer.add(Cycle(Memory(), frame, robot, decision, sent(decision), latency_s=0.04, link="up"))
     return folder

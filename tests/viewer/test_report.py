@@ -156,9 +156,13 @@ def test_a_label_stays_text_on_the_page_and_in_the_table(tmp_path, page, check_l
     check_layout("odd-text")
 
 
-def test_a_thinned_report_says_how_to_see_every_frame(recording, tmp_path, page):
-    page.goto(write_report(recording, tmp_path / "thin.html", max_pictures=8).page.as_uri())
-    expect(page.locator("#slider")).to_have_attribute("max", "7")
-    expect(page.locator("#stretch")).to_have_text("--start-s 0 --end-s 4")
-    page.click("#log button")
+def test_an_hour_opens_with_a_bounded_number_of_frames_and_says_how_to_see_more(tmp_path, page):
+    blind = Decision(0, 0, "glare", health="glare")
+    hour = (blind if second == 1801 else clear() for second in range(3600))
+    report = write_report(record(tmp_path, hour, texture(32, 24), fps=1, segment_s=600), tmp_path / "hour.html")
+    page.goto(report.page.as_uri())
+    assert (report.frames, page.locator("script.moment").count()) == (3600, 300)
+    assert lane_colour(page, "state", 1801 / 3599) == [255, 107, 107]
+    page.click("#change-after")
     expect(page.locator("#state")).to_have_text("blind")
+    expect(page.locator("#stretch")).to_have_text("--start-s 1797 --end-s 1805")

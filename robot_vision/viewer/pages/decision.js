@@ -1,6 +1,7 @@
 // Shows one decision, on both pages. Text only ever goes in as text nodes, never as markup.
 
 const MAX_SCORES = 4;
+const SHORT_FACT = 12; // characters that fit one column
 
 const byId = (id) => document.getElementById(id);
 const spoken = (name) => name.replaceAll("_", " ");
@@ -42,6 +43,10 @@ function obstacleEntry(obstacle) {
   return element("div", "obstacle-entry", title, ...rows.map(scoreRow));
 }
 
+function factEntry([name, value]) {
+  return element("div", value.length > SHORT_FACT ? "long" : "", element("dt", "", name), element("dd", "", value));
+}
+
 function showDecision(decision, moreFacts) {
   showChip("state", decision.state);
   showChip("hint", decision.hint);
@@ -56,9 +61,7 @@ function showDecision(decision, moreFacts) {
     Calibrated: decision.calibrated ? "yes" : "no",
     ...moreFacts,
   };
-  byId("facts").replaceChildren(
-    ...Object.entries(facts).map(([name, value]) => element("div", "", element("dt", "", name), element("dd", "", value))),
-  );
+  byId("facts").replaceChildren(...Object.entries(facts).map(factEntry));
   const nothing = element("p", "", decision.state === "blind" ? "Not known" : "Nothing seen");
   byId("obstacles").replaceChildren(...(decision.obstacles.length ? decision.obstacles.map(obstacleEntry) : [nothing]));
 }

@@ -3,7 +3,7 @@
 const timeline = JSON.parse(byId("timeline-data").textContent);
 const run = { from: timeline.start_s[0], to: Math.max(timeline.end_s.at(-1), timeline.start_s[0] + 0.1) };
 const GUTTER_PX = 58; // for the scale's labels
-const GAP_S = 1; // frames farther apart than this have a hole in the recording between them
+const GAP_S = 2; // frames farther apart than this have a hole in the recording between them
 const TICK_STEPS_S = [0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 86400];
 const BAND_COLOURS = { up: "clear", down: "stop" };
 let shown = { ...run };
