@@ -1,17 +1,45 @@
 """What step() carries from one frame to the next."""
 
 from dataclasses import dataclass
+from functools import cache
 
 from pydantic import TypeAdapter
+
+from robot_vision.guidance.crossing import Handshake
+from robot_vision.guidance.decision import Hint
+from robot_vision.guidance.mount_watch import MountWatch
+from robot_vision.guidance.tracks import Track
+from robot_vision.perception.wedge import Wedge
 
 
 @dataclass(frozen=True, slots=True)
 class Memory:
-    time_s: float | None = None
+    time_s: float | None = None  # of the last picture
+    interval_s: float = 0.1  # between pictures, lately
+    fingerprint: int | None = None
+    position_mm: float = 0.0
+    odometry_mm: float | None = None  # the last reading, and the controller's start that it belongs to
+    start_id: int = 0
+    wedge: Wedge | None = None
+    lost_frames: int = 0
+    looks: float = 0.0  # independent looks at the wire since the last blind spell
+    bare_until_mm: float = 0.0
+    tracks: tuple[Track, ...] = ()
+    last_id: int = 0
+    string_log_odds: float = -2.0
+    mount: MountWatch = MountWatch()  # noqa: RUF009 (frozen)
+    handshake: Handshake = Handshake()  # noqa: RUF009 (frozen)
+    hint: Hint = "stop"
+    arrived_id: int = 0  # the obstacle at whose stand-off the robot is
 
     def to_json(self) -> bytes:
-        return TypeAdapter(Memory).dump_json(self)
+        return _adapter().dump_json(self)
 
     @staticmethod
     def from_json(text: bytes | str) -> "Memory":
-        return TypeAdapter(Memory).validate_json(text)
+        return _adapter().validate_json(text)
+
+
+@cache
+def _adapter() -> TypeAdapter[Memory]:
+    return TypeAdapter(Memory)

@@ -48,5 +48,16 @@ class RangeSettings(Section):
 class CrossingRule(Section):
     crossing: Crossing
     standoff_mm: float = Field(300, ge=100, le=1500)  # from the leading wheel to the fitting's nearest point
-    length_mm: float = Field(600, ge=0, le=5000)  # wire that the fitting takes up
+    length_mm: float = Field(600, ge=0, le=5000)  # how far past that point the leading wheel may go
     speed_mm_s: float = Field(150, gt=0, le=1000)
+
+
+DEFAULT_CROSSINGS = {
+    "damper": CrossingRule(crossing="roll_over", standoff_mm=250, length_mm=620, speed_mm_s=250),
+    "splice": CrossingRule(crossing="roll_over", standoff_mm=250, length_mm=980, speed_mm_s=300),
+    "spacer": CrossingRule(crossing="step_over", length_mm=250),
+    "suspension_clamp": CrossingRule(crossing="step_over", length_mm=420),
+    "marker_ball": CrossingRule(crossing="step_over", standoff_mm=400, length_mm=1060),
+    "tension_clamp": CrossingRule(crossing="dead_end", standoff_mm=400),
+    "unknown": CrossingRule(crossing="hold", standoff_mm=400),
+}

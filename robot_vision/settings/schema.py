@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from robot_vision.settings.devices import CameraSettings, LinkSettings, RecordingSettings, ViewSettings
-from robot_vision.settings.line import ConductorSettings, CrossingRule, RobotSettings
+from robot_vision.settings.line import ConductorSettings, CrossingRule, RangeSettings, RobotSettings
 from robot_vision.settings.section import Section
 
 FORMAT_VERSION = 1
@@ -14,6 +14,7 @@ class Settings(Section):
     camera: CameraSettings = CameraSettings()
     conductor: ConductorSettings = ConductorSettings()
     robot: RobotSettings = RobotSettings()
+    range: RangeSettings = RangeSettings()
     crossings: dict[str, CrossingRule] = Field({})  # by label, over the built-in table
     link: LinkSettings = LinkSettings()
     recording: RecordingSettings = RecordingSettings()

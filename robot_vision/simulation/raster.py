@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numba import njit
 
-from robot_vision.simulation.shapes import A, B, C, COLOUR, CONE, GLOSS, KIND, PATTERN, RIBBED, SPHERE, STRANDED
+from robot_vision.simulation.shapes import COLOUR, CONE, GLOSS, KIND, PATTERN, RIBBED, SPHERE, STRANDED, A, B, C
 
 SAMPLES = 2  # a side, in each pixel
 NEAR_MM = 60.0

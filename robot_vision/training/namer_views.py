@@ -24,42 +24,49 @@ _LABELS = (
 
 
 @dataclass(frozen=True)
+class Mark:
+    """A fitting in a view."""
+
+    label: str
+    box: Box
+    range_mm: float
+    anchor_reach_px: float = 0.0  # where it first touches the wire
+    end_reach_px: float = 0.0  # where the wire leaves it; 0 when it never does
+
+
+@dataclass(frozen=True)
 class View:
     jpeg: np.ndarray
-    label: str | None  # None for bare wire
-    box: Box | None
+    marks: tuple[Mark, ...]  # nearest first
     wedge: Wedge | None = None
-    anchor_reach_px: float = 0.0  # where the fitting first touches the wire
-    range_mm: float = math.inf
-    focal_px: float = 0.0
+    focal_px: float = 0.0  # 0 for a real picture, whose lens is not known
     diameter_mm: float = 0.0
-    string_box: Box | None = None
-    string_range_mm: float = math.inf
+    string: Mark | None = None  # our own insulators
 
     @property
     def pixels(self) -> np.ndarray:
         return np.asarray(cv2.imdecode(self.jpeg, cv2.IMREAD_COLOR))
 
 
+def as_jpeg(pixels: np.ndarray, quality: int = 95) -> np.ndarray:
+    return cv2.imencode(".jpg", pixels, (cv2.IMWRITE_JPEG_QUALITY, quality))[1]
+
+
 def view_of(scene: Scene, position_mm: float, time_s: float, quality: int = 90) -> View:
     camera = Camera(scene)
-    pose, jpeg = camera.pose(position_mm, time_s), camera.picture(position_mm, time_s)
-    jpeg = cv2.imencode(".jpg", jpeg, (cv2.IMWRITE_JPEG_QUALITY, quality))[1]
+    pose, jpeg = camera.pose(position_mm, time_s), as_jpeg(camera.picture(position_mm, time_s), quality)
     apex = camera.project(pose, np.array([0, scene.sag.slope(position_mm + 1000), 1]) * 1e9)
     toward = camera.wire_px(pose, position_mm + 500) - apex
     taper = math.tan(math.asin(scene.conductor.radius_mm / math.hypot(*scene.offset_mm)))
     wedge = Wedge(apex[0], apex[1], math.atan2(toward[1], toward[0]), taper)
-    view = View(jpeg, None, None, wedge, focal_px=scene.lens.fx_px, diameter_mm=2 * scene.conductor.radius_mm)
-    if scene.fittings:
-        first = scene.fittings[0]
-        reach_px, box = wedge.reach_px(*camera.wire_px(pose, first.anchor_mm)), camera.box(pose, first.outline_mm)
-        view = replace(
-            view, label=first.label, box=box, anchor_reach_px=reach_px, range_mm=first.start_mm - position_mm
-        )
-    for outline_mm in (fitting.string_outline_mm for fitting in scene.fittings if len(fitting.string_outline_mm)):
-        range_mm = outline_mm[:, 2].min() - position_mm
-        view = replace(view, string_box=camera.box(pose, outline_mm), string_range_mm=range_mm)
-    return view
+    marks, string = [], None
+    for fitting in scene.fittings:
+        anchor_px, end_px = (wedge.reach_px(*camera.wire_px(pose, at)) for at in (fitting.anchor_mm, fitting.end_mm))
+        box, goes_on = camera.box(pose, fitting.outline_mm), scene.wire_ends_mm > fitting.end_mm + 1000
+        marks.append(Mark(fitting.label, box, fitting.start_mm - position_mm, anchor_px, end_px * goes_on))
+        if len(outline_mm := fitting.string_outline_mm):
+            string = Mark("insulator", camera.box(pose, outline_mm), outline_mm[:, 2].min() - position_mm)
+    return View(jpeg, tuple(marks), wedge, scene.lens.fx_px, 2 * scene.conductor.radius_mm, string)
 
 
 def simulated_views(numbers: range, photos: Sequence[np.ndarray] = ()) -> Iterator[View]:
@@ -70,7 +77,7 @@ def simulated_views(numbers: range, photos: Sequence[np.ndarray] = ()) -> Iterat
         scene = approach(FIRST_TRAINING_SEED + number, _LABELS[number % len(_LABELS)])
         for _ in range(VIEWS_A_SCENE):
             weather, offset_mm = random_weather(rng), random_offset_mm(rng)
-            range_mm = rng.uniform(900, 3600) if rng.random() < 0.6 else math.exp(rng.uniform(5.7, 8.4))
+            range_mm = rng.uniform(900, 3600) if rng.random() < 0.58 else math.exp(rng.uniform(5.1, 8.4))
             if rng.random() < 0.08:  # a camera well off the wire, tilted toward it, as on a test rig
                 offset_mm, range_mm = (rng.normal(0, 20), rng.uniform(150, 380)), rng.uniform(350, 1300)
                 tilt_rad = np.array([math.atan(offset_mm[1] / range_mm) * rng.uniform(0.6, 1.2), 0, 0])

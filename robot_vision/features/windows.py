@@ -1,0 +1,120 @@
+"""Cutting turned and scaled windows out of a picture."""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numba import njit
+
+from robot_vision.features.grey import median_grey
+
+Pyramid = tuple[np.ndarray, ...]
+# Columns of a place: centre, the direction that becomes "up", pixels a unit, 1 or -1 to mirror, the wire's taper.
+X, Y, BEARING, UNIT_PX, MIRROR, TAPER = range(6)
+UPRIGHT_RAD = -math.pi / 2
+MIN_SIDE_PX = 64
+
+
+@dataclass(frozen=True, slots=True)
+class Planes:
+    """A picture as perception reads it. Each level is half the size of the one before."""
+
+    grey: Pyramid  # median-filtered
+    tint: Pyramid  # blue against yellow and green, from half size down: grey wire can match leaves in brightness
+
+    @staticmethod
+    def of(pixels: np.ndarray) -> "Planes":
+        grey = [median_grey(pixels)]
+        for _ in range(4):
+            grey.append(cv2.pyrDown(grey[-1]))
+        tint = [cv2.medianBlur(_tint(pixels), 3) if pixels.ndim == 3 else np.full_like(grey[1], 128)]
+        for _ in range(4):
+            tint.append(cv2.pyrDown(tint[-1]))
+        return Planes(tuple(grey), tuple(tint))
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.grey[0].shape
+
+
+@njit(cache=True)
+def _tint(pixels: np.ndarray) -> np.ndarray:
+    """At every other pixel of every other row. Cameras and codecs keep no finer colour than that."""
+    tint = np.empty(((pixels.shape[0] + 1) // 2, (pixels.shape[1] + 1) // 2), np.uint8)
+    for y in range(tint.shape[0]):
+        row, out = pixels[2 * y].reshape(-1), tint[y]
+        for x in range(len(out)):
+            blue, green, red = np.int32(row[6 * x]), np.int32(row[6 * x + 1]), np.int32(row[6 * x + 2])
+            out[x] = min(255, max(0, 128 + blue - ((3 * green + red) >> 2)))
+    return tint
+
+
+@njit(cache=True, fastmath=True, inline="always")
+def grey_at(grey: np.ndarray, x: float, y: float) -> float:
+    """Bilinear, and constant beyond the border."""
+    x = min(max(np.float32(x), np.float32(0)), np.float32(grey.shape[1] - 1.01))
+    y = min(max(np.float32(y), np.float32(0)), np.float32(grey.shape[0] - 1.01))
+    column, row, one = np.uint32(x), np.uint32(y), np.uint32(1)
+    right, down = x - np.float32(column), y - np.float32(row)
+    a, b = np.float32(grey[row, column]), np.float32(grey[row, column + one])
+    c, d = np.float32(grey[row + one, column]), np.float32(grey[row + one, column + one])
+    top = a + (b - a) * right
+    return top + (c + (d - c) * right - top) * down
+
+
+@njit(cache=True, fastmath=True)
+def _sample_row(grey: np.ndarray, x: float, y: float, step_x: float, step_y: float, out: np.ndarray) -> None:
+    count, (height, width) = len(out), grey.shape
+    last_x, last_y = x + step_x * count, y + step_y * count
+    if min(x, last_x, y, last_y) < 0.01 or max(x, last_x) > width - 1.1 or max(y, last_y) > height - 1.1:
+        for i in range(count):
+            out[i] = np.uint8(grey_at(grey, x + step_x * i, y + step_y * i) + np.float32(0.5))
+        return
+    # Wholly inside, so fixed-point steps need no clamping: three times as quick.
+    flat, stride, one = grey.reshape(-1), np.uint64(width), np.uint64(1)
+    fixed_x, fixed_y, by_x, by_y = int(x * 65536), int(y * 65536), int(step_x * 65536), int(step_y * 65536)
+    for i in range(count):
+        at = np.uint64((fixed_y >> 16) * width + (fixed_x >> 16))
+        right, down = (fixed_x >> 8) & 255, (fixed_y >> 8) & 255
+        left_pair = int(flat[at]) | int(flat[at + stride]) << 32
+        right_pair = int(flat[at + one]) | int(flat[at + stride + one]) << 32
+        both = left_pair * (256 - right) + right_pair * right
+        out[i] = ((both & 0xFFFFFFFF) * (256 - down) + (both >> 32) * down + 32768) >> 16
+        fixed_x, fixed_y = fixed_x + by_x, fixed_y + by_y
+
+
+@njit(cache=True, fastmath=True)
+def cut_windows(
+    levels: Pyramid,
+    halvings: int,
+    places: np.ndarray,
+    size: tuple,
+    gap: int,
+    step: float,
+    lift: float,
+    straighten: bool,
+) -> np.ndarray:
+    """One window a place, stacked with `gap` rows above and below each, which keep their gradients apart.
+
+    A window's pixels are `step` units apart, and its centre lies `lift` units up from the place. `straighten` shrinks
+    the steps toward the wire's apex, so that bare wire becomes a band of even width. `halvings` is that of level 0.
+    """
+    width, height = size
+    stack = np.zeros((len(places) * (height + gap) + gap, width), np.uint8)
+    for index, place in enumerate(places):
+        up_x, up_y, rate = math.cos(place[BEARING]), math.sin(place[BEARING]), 2 * place[TAPER] * straighten
+        for row in range(-1, height + 1):
+            up, growth = lift + ((height - 1) / 2 - row) * step, 1.0
+            if rate > 0:
+                growth = math.exp(rate * up)
+                up = (growth - 1) / rate
+            step_px, level = step * place[UNIT_PX] * growth, halvings
+            while level - halvings < len(levels) - 1 and step_px > 1.7 * (1 << level):
+                level += 1
+            shrink = 1.0 / (1 << level)
+            step_x, step_y = -up_y * step_px * place[MIRROR] * shrink, up_x * step_px * place[MIRROR] * shrink
+            x = (place[X] + up_x * up * place[UNIT_PX]) * shrink - step_x * (width - 1) / 2
+            y = (place[Y] + up_y * up * place[UNIT_PX]) * shrink - step_y * (width - 1) / 2
+            _sample_row(levels[level - halvings], x, y, step_x, step_y, stack[gap + index * (height + gap) + row])
+    return stack

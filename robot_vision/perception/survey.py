@@ -1,0 +1,90 @@
+"""Everything that one picture shows."""
+
+import math
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+
+from robot_vision.features.windows import MIN_SIDE_PX, UPRIGHT_RAD, Planes
+from robot_vision.models.namer import Namer
+from robot_vision.perception.closeup import boxes_over_middle
+from robot_vision.perception.conductor import BEARINGS_RAD, Wire, find_wires
+from robot_vision.perception.health import Health, picture_health, wire_health
+from robot_vision.perception.insulator import StringSighting, find_string
+from robot_vision.perception.optics import Optics
+from robot_vision.perception.sightings import Sighting, backed_by_colour, by_shape, name_suspects, sized
+from robot_vision.perception.walk import Walk, walk_along
+from robot_vision.perception.wedge import Wedge
+
+_WIRES_TRIED = 3
+_MAX_ASTRAY = 0.4
+_SEARCH_TURNS = 4  # a search that keeps failing is spread over this many frames
+
+
+@dataclass(frozen=True, slots=True)
+class Survey:
+    health: Health
+    wedge: Wedge | None = None
+    steps_mm: tuple[float, ...] = ()  # the ranges at which the wire was judged, nearest first
+    bare: tuple[float, ...] = ()  # and the probability at each that it is bare
+    sightings: tuple[Sighting, ...] = ()
+    string: StringSighting | None = None
+
+
+def our_wire(
+    planes: Planes, optics: Optics, namer: Namer, last: Wedge | None = None, lost_frames: int = 0
+) -> tuple[Wire, Walk] | None:
+    """The first wedge that the SVM, too, takes for a wire. Tower steel and road markings make wedges as well."""
+    bearings_rad = BEARINGS_RAD[lost_frames % _SEARCH_TURNS :: _SEARCH_TURNS] if lost_frames else BEARINGS_RAD
+    for wire in islice(find_wires(planes, optics.mount, last, bearings_rad), _WIRES_TRIED):
+        walk = walk_along(planes, wire.wedge, optics, namer.walk)
+        if walk and walk.astray < _MAX_ASTRAY:
+            return wire, walk
+    return None
+
+
+def survey(pixels: np.ndarray, optics: Optics, namer: Namer, last: Wedge | None = None, lost_frames: int = 0) -> Survey:
+    """`last` is where the wire was last seen, and `lost_frames` how many frames have failed to show it since."""
+    if min(optics.size_px) < MIN_SIDE_PX:
+        return Survey("no_picture")
+    pixels = optics.working(pixels)
+    planes = Planes.of(pixels)
+    if (health := picture_health(planes)) != "ok":
+        return Survey(health)
+    if not (found := our_wire(planes, optics, namer, last, lost_frames)):
+        return _without_wire(planes, optics, namer, last, lost_frames)
+    wire, walk = found
+    if (health := wire_health(wire)) != "ok":
+        return Survey(health)
+    walk = _widened(walk)
+    sightings = [backed_by_colour(sighting, pixels) for sighting in name_suspects(planes, walk, optics, namer)]
+    if sightings and not optics.calibrated:
+        sightings[0] = sized(planes, sightings[0], optics, namer)
+    steps_mm = tuple(optics.range_mm(walk.wedge, reach_px) for reach_px in walk.reaches_px)
+    string = find_string(planes, walk.wedge, optics, namer.string)
+    return Survey("ok", walk.wedge, steps_mm, tuple(walk.bare), tuple(sightings), string)
+
+
+def _widened(walk: Walk) -> Walk:
+    """Move the apex so that the wedge has the width which the SVM saw. Ranges rest on that width."""
+    wedge = walk.wedge
+    back_px = max(walk.too_thin_px / (2 * wedge.taper), -0.5 * walk.reaches_px[-1])
+    x_px, y_px = (
+        wedge.apex_x_px - back_px * math.cos(wedge.bearing_rad),
+        wedge.apex_y_px - back_px * math.sin(wedge.bearing_rad),
+    )
+    wedge = replace(wedge, apex_x_px=x_px, apex_y_px=y_px)
+    return replace(walk, wedge=wedge, reaches_px=[reach_px + back_px for reach_px in walk.reaches_px])
+
+
+def _without_wire(planes: Planes, optics: Optics, namer: Namer, last: Wedge | None, lost_frames: int) -> Survey:
+    """A fitting may be hiding the wire."""
+    mount, sighting = optics.mount, None
+    if lost_frames % _SEARCH_TURNS == 0:
+        sighting = by_shape(planes, boxes_over_middle(*planes.shape), optics, namer)
+    usual = Wedge(
+        *mount.centre_px, UPRIGHT_RAD if mount.bearing_rad is None else mount.bearing_rad, mount.taper or 0.08
+    )
+    string = find_string(planes, last or usual, optics, namer.string)
+    return Survey("no_wire", sightings=(sighting,) if sighting else (), string=string)
