@@ -22,9 +22,9 @@ def describe_crop(pixels: np.ndarray) -> np.ndarray:
     colour = _colour_codes(red, yellow)
     roughness, straightness = _structure_codes(light)
     parts = [
-        _histogram((light * 0.319).astype(np.uint8), 32, 0.5),
-        0.7 * _histogram(colour * 6 + roughness, _COLOURS * 6, 0.25),
-        0.7 * _histogram(colour * 5 + straightness, _COLOURS * 5, 0.25),
+        0.7 * _histogram((light * 0.319).astype(np.uint8), 32, 0.5),
+        _histogram(colour * 6 + roughness, _COLOURS * 6, 0.25),
+        _histogram(colour * 5 + straightness, _COLOURS * 5, 0.25),
     ]
     grey = to_grey(patch).astype(np.float32)
     for _ in range(SCALES):

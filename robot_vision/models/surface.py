@@ -15,7 +15,7 @@ from robot_vision.models.model_file import Model
 
 RECIPE = "surface"
 LEAST_SIDE_PX = 48
-CLEAN_FROM = 0.7  # a crew would rather look at a clean fitting than miss a rusty one
+CLEAN_FROM, RUST_FROM = 0.7, 0.6  # a crew would rather look at a clean fitting than miss a rusty one
 _DARK = 40  # grey level below which a small camera's colour is mostly noise
 _MOST_AREAS = 5
 
@@ -54,7 +54,7 @@ def judge(model: Model, pixels_bgr: np.ndarray, box: Sequence[float]) -> Conditi
     clean = sum(score for label, score in scores.items() if label.casefold() == "clean")
     if clean >= CLEAN_FROM:
         return Condition("clean", f"{clean:.0%} sure")
-    if rust < 0.5:
+    if rust < RUST_FROM:
         return Condition("not judged", f"unsure: {clean:.0%} clean, {rust:.0%} rust")
     mask = salient_mask(crop)
     areas = region_boxes(mask, crop.shape)[:_MOST_AREAS].tolist()

@@ -11,7 +11,7 @@ from time import process_time
 import cv2
 import numpy as np
 from sklearn.metrics import balanced_accuracy_score
-from sklearn.model_selection import GridSearchCV, GroupKFold, StratifiedGroupKFold, cross_val_predict
+from sklearn.model_selection import GridSearchCV, GroupKFold, PredefinedSplit, StratifiedGroupKFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
@@ -74,10 +74,12 @@ def rust(data: Path) -> Iterator[str]:
         ]
         new, truth = fittings.features, fittings.labels == "rust"
         carried = _answers(recipe, rows, rusty, groups, new)
-        alone = [_answers(recipe, new[~one], truth[~one], None, new[one])[0] for one in np.eye(len(new), dtype=bool)]
+        # One of each class is left out at a time. One alone would always belong to the smaller class.
+        pairs = PredefinedSplit(np.where(truth, np.cumsum(truth), np.cumsum(~truth))).split()
+        alone = sum(sum(_answers(recipe, new[rest], truth[rest], None, new[two]) == truth[two]) for rest, two in pairs)
         yield (
             f"{recipe.features}: general {np.concatenate(right).mean():.1%}; of {len(new)} fittings, taught by general "
-            f"{sum(carried == truth)} ({sum(carried[truth])} of the rusty), by the other fittings {sum(alone == truth)}"
+            f"{sum(carried == truth)} ({sum(carried[truth])} of the rusty), by the other fittings {alone}"
         )
 
 
