@@ -5,9 +5,12 @@ from dataclasses import asdict, dataclass, field
 from statistics import median
 from typing import Any, Literal
 
+import numpy as np
+
 from robot_vision.bench.truth import BARE, Truth
 from robot_vision.errors import InputError
-from robot_vision.guidance.decision import Box, Decision, Obstacle
+from robot_vision.guidance.decision import Decision, Obstacle
+from robot_vision.perception.scan_boxes import overlaps
 from robot_vision.settings.line import RobotSettings
 from robot_vision.tables import identifier
 
@@ -157,13 +160,7 @@ def _leaps(before_mm: float | None, after_mm: float | None) -> bool:
 def _matches(obstacle: Obstacle, truth: Truth) -> bool:
     """By the box where both have a fresh one, or else by the range."""
     if truth.box and obstacle.in_view:
-        return _overlap(obstacle.box, truth.box) >= _LEAST_OVERLAP
+        return overlaps(np.array(obstacle.box), np.array(truth.box)).item() >= _LEAST_OVERLAP
     if truth.range_mm is None:
         return obstacle.in_view
     return abs(obstacle.range_mm - truth.range_mm) <= 0.25 * truth.range_mm + 100
-
-
-def _overlap(a: Box, b: Box) -> float:
-    both = max(0, min(a[2], b[2]) - max(a[0], b[0])) * max(0, min(a[3], b[3]) - max(a[1], b[1]))
-    either = sum((x1 - x0) * (y1 - y0) for x0, y0, x1, y1 in (a, b)) - both
-    return both / either if either > 0 else 0.0
