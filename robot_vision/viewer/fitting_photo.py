@@ -52,6 +52,8 @@ def _marked_close_up(pixels: np.ndarray, box: Box, areas: tuple[Box, ...]) -> np
     zoom = PHOTO_PX / (right - left)
     method = cv2.INTER_CUBIC if zoom > 1 else cv2.INTER_AREA
     photo = cv2.resize(pixels[top:bottom, left:right], (PHOTO_PX, PHOTO_PX), interpolation=method)
+    painter = Painter(photo, unit_px=2)  # the page shows the photo at half size
+    scale = zoom / painter.unit_px
     for x0, y0, x1, y1 in areas:
-        Painter(photo, 1).outline(((x0 - left) * zoom, (y0 - top) * zoom, (x1 - left) * zoom, (y1 - top) * zoom), RUST)
+        painter.outline(((x0 - left) * scale, (y0 - top) * scale, (x1 - left) * scale, (y1 - top) * scale), RUST)
     return photo

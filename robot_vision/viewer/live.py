@@ -5,7 +5,6 @@ The web server is a process of its own at low priority, so no viewer can hold th
 
 import ipaddress
 import logging
-import os
 import secrets
 import socket
 import subprocess
@@ -23,8 +22,6 @@ from robot_vision.frames.frame import Frame
 from robot_vision.guidance.decision import Decision
 from robot_vision.settings.devices import ViewSettings
 from robot_vision.viewer.live_feed import Published, send_newest
-
-NICENESS = 10
 
 log = logging.getLogger(__name__)
 
@@ -50,7 +47,6 @@ class LiveView:
                 pass_fds=handles,
                 process_group=0,  # Ctrl-C is for the service to handle
             )
-        os.setpriority(os.PRIO_PROCESS, self.process.pid, os.getpriority(os.PRIO_PROCESS, 0) + NICENESS)
         name = socket.gethostname() if address.is_unspecified else f"[{host}]" if address.version == 6 else host
         self.url = f"http://{name}:{port}/" + (f"?{urlencode({'token': token})}" if token else "")
         self._feeder = threading.Thread(target=self._feed, args=(token,), name="live view", daemon=True)

@@ -4,6 +4,7 @@ import asyncio
 import ipaddress
 import json
 import math
+import os
 import secrets
 import signal
 import socket
@@ -23,6 +24,7 @@ from robot_vision.viewer.page import jpeg_url, render_page
 
 REFRESH_S = 0.1  # however many viewers ask, the service is asked no more often
 MAX_SIDE_PX = 960
+NICENESS = 10
 HEADERS = {
     "Cache-Control": "no-store",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -97,6 +99,7 @@ async def serve(listener: socket.socket, pipe: Connection) -> None:
     site = Site(pipe, token=pipe.recv())
     runner = web.AppRunner(site.application(), access_log=None)  # the log would hold the token
     await runner.setup()
+    os.nice(NICENESS)  # only now: at low priority, starting up on a busy board could take a minute
     await web.SockSite(runner, listener).start()
     await asyncio.to_thread(sys.stdin.buffer.read)
 

@@ -56,11 +56,16 @@ def test_an_id_used_again_is_another_fitting():
 
 
 def test_a_sighting_where_the_wire_proved_bare_is_left_out():
-    assert met(sees(3200), clear(position_mm=3300)) == ([], 1)
+    assert met(sees(1500), clear(position_mm=1600), clear(position_mm=3300)) == ([], 1)
 
 
 def test_a_sighting_that_was_never_disproved_is_listed():
     assert len(met(sees(2000), clear(position_mm=2000, clear_mm=1000))[0]) == 1
+
+
+def test_a_fitting_that_is_only_remembered_has_a_position_but_no_photo():
+    (fitting,), _ = met(sees(3000, in_view=False))
+    assert (fitting.position_mm, fitting.photo) == (5000, None)
 
 
 def test_without_odometry_there_is_no_position():

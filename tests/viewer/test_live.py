@@ -47,6 +47,7 @@ def wait_for(condition):
 
 def test_it_listens_on_loopback_at_low_priority(view):
     assert urlsplit(view.url).hostname == "127.0.0.1"
+    assert get(view)[0] == 200
     assert os.getpriority(os.PRIO_PROCESS, view.process.pid) == min(19, os.getpriority(os.PRIO_PROCESS, 0) + 10)
 
 

@@ -2,12 +2,15 @@ import csv
 import shutil
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 from robot_vision.errors import InputError
 from robot_vision.guidance.decision import Decision
+from robot_vision.simulation.camera import film
+from robot_vision.simulation.scenes import approach
 from robot_vision.viewer.moment_view import BINS, hog_cells
 from robot_vision.viewer.report import write_report
 from tests.viewer.samples import DAMPER, MARKUP, TOKEN, clear, facing, record, sent, texture
@@ -44,6 +47,17 @@ def test_the_command_writes_the_page_and_the_crews_table(cli, recording, tmp_pat
     (row,) = read_rows(tmp_path / summary["table"])
     assert (row["label"], row["position_m"], row["photo_s"], row["condition"]) == ("damper", "3.0", "2.7", "not judged")
     assert TOKEN not in (tmp_path / summary["page"]).read_text("utf-8")
+
+
+def test_a_replay_of_footage_can_be_reported(cli, tmp_path):
+    for frame in film(approach(1, "marker_ball"), start_mm=3000, speed_mm_s=1000, count=12):
+        cv2.imwrite(str(tmp_path / f"{frame.index}.jpg"), frame.pixels)
+    decisions = cli.records("replay", tmp_path, "--speed-mm-s", 1000, "--record", tmp_path / "runs")
+    (summary,) = cli.records("report", tmp_path / "runs", cwd=tmp_path)
+    assert summary["frames"] == len(decisions) == 12
+    last_labels = {obstacle["label"] for obstacle in decisions[-1]["obstacles"]}
+    assert last_labels
+    assert last_labels <= {fitting["label"] for fitting in summary["fittings"]}
 
 
 def test_the_command_refuses_what_is_no_recording(cli, tmp_path):

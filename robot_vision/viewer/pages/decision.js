@@ -1,6 +1,6 @@
 // Shows one decision, on both pages. Text only ever goes in as text nodes, never as markup.
 
-const MAX_SCORES = 4;
+const MAX_SCORES = 3;
 const SHORT_FACT = 12; // characters that fit one column
 
 const byId = (id) => document.getElementById(id);
@@ -31,7 +31,7 @@ function scoreRow([label, probability]) {
   return element("div", "score", ...cells);
 }
 
-function obstacleEntry(obstacle) {
+function obstacleEntry(obstacle, place) {
   const scores = Object.entries(obstacle.scores).sort((a, b) => b[1] - a[1]).slice(0, MAX_SCORES);
   const where = `${(obstacle.range_mm / 1000).toFixed(2)} ± ${metres(obstacle.range_sigma_mm)}`.replaceAll(" ", "\u00a0");
   const title = element(
@@ -40,7 +40,7 @@ function obstacleEntry(obstacle) {
     ` at ${where} · ${spoken(obstacle.crossing)}${obstacle.in_view ? "" : " · out of view"}`,
   );
   const rows = scores.length ? scores : [[obstacle.label, obstacle.confidence]];
-  return element("div", "obstacle-entry", title, ...rows.map(scoreRow));
+  return element("div", "obstacle-entry", title, ...(place === 0 || obstacle.in_view ? rows.map(scoreRow) : []));
 }
 
 function factEntry([name, value]) {
