@@ -1,5 +1,6 @@
 """The `robot-vision` command."""
 
+import io
 import os
 import sys
 from importlib import import_module
@@ -41,6 +42,8 @@ def build_app() -> typer.Typer:
 def main() -> None:
     # A frame's matrices are small: more threads only spin, and drain the battery. Training asks for its own.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the locale cannot spell must not end the run
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         build_app()(prog_name="robot-vision")
     except (InputError, CalibrationError, BridgeError) as error:

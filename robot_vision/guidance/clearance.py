@@ -1,30 +1,42 @@
-"""How much wire ahead is known to be bare."""
+"""How much wire ahead is known to be bare. Every rule here can only shorten it."""
 
 from robot_vision.guidance.tracking import URGENT_MM
-from robot_vision.guidance.tracks import Track, nose_margin_mm
+from robot_vision.guidance.tracks import Track, nose_mm
+from robot_vision.models.namer import UNKNOWN
 from robot_vision.perception.optics import Optics
 from robot_vision.perception.survey import Survey
 
 MAX_CLEAR_MM = 2000.0  # a splice is not seen reliably much beyond this
+NEAR_STRING_MM = 1400.0  # our insulator means a clamp, whose nose can pass for bare wire from farther than this
 _WIDTH_ERROR_PX = 1.2  # the most by which the wire is measured too thin, which makes ranges too long
-_PLACING_ERROR = 0.06
+_TRUSTED_SHARE = 0.68  # of an obstacle's range: its start can be missed for the bulk behind it
+_CLOSE_MM, _CLOSE_ERROR_MM = 350.0, 60.0  # at the end of an approach the range is better than that
+_LONGEST_NOSE_MM = 270.0
 _SETTLING_LOOKS = 3.0  # far things take this many looks to be believed, so until then the far wire is not vouched for
 
 
-def _surely_mm(range_mm: float, optics: Optics) -> float:
-    return (1 - _PLACING_ERROR) / (1 / range_mm + _WIDTH_ERROR_PX / optics.width_by_range)
+def _short_of_mm(anchor_mm: float, scores: dict[str, float], sized: bool) -> float:
+    """Nearer than this, a thing that seems to touch the wire at `anchor_mm` cannot be."""
+    range_mm = anchor_mm - (0 if sized else nose_mm(scores))
+    may_jut = 0 if sized else min(1, 3 * scores.get("damper", 0) + 0.5 * scores.get(UNKNOWN, 0))
+    trusted_mm = max(_TRUSTED_SHARE * range_mm, min(range_mm - _CLOSE_ERROR_MM, _CLOSE_MM))
+    return min(trusted_mm, anchor_mm - _CLOSE_ERROR_MM - may_jut * _LONGEST_NOSE_MM)
 
 
 def seen_bare_mm(seen: Survey, optics: Optics, looks: float, remembered_mm: float) -> float:
     """From this picture. `remembered_mm` covers the stretch that is too near to be in it."""
-    bare_mm = min(MAX_CLEAR_MM * min(1, 0.55 + 0.45 * looks / _SETTLING_LOOKS), _surely_mm(seen.steps_mm[-1], optics))
+    limits_mm = [
+        MAX_CLEAR_MM * min(1, 0.4 + 0.6 * looks / _SETTLING_LOOKS),
+        1 / (1 / seen.steps_mm[-1] + _WIDTH_ERROR_PX / optics.width_by_range),
+    ]
     for sighting in seen.sightings:
         if sighting.anchor_mm < URGENT_MM or looks < _SETTLING_LOOKS:
-            bare_mm = min(bare_mm, _surely_mm(sighting.anchor_mm, optics) - nose_margin_mm(sighting.scores, False))
+            limits_mm.append(_short_of_mm(sighting.anchor_mm, sighting.scores, sighting.sized))
     if seen.bare[0] < 0.5:  # no bare wire is in view at all
-        bare_mm = min(bare_mm, remembered_mm)
-    return max(bare_mm, 0)
+        limits_mm.append(remembered_mm)
+    return max(0, min(limits_mm))
 
 
-def short_of(tracks: list[Track], position_mm: float, bare_mm: float) -> float:
-    return max(0, min([bare_mm, *(track.safe_range_mm(position_mm) for track in tracks)]))
+def short_of_tracks_mm(tracks: list[Track], position_mm: float) -> float:
+    limits_mm = (_short_of_mm(track.anchor_mm - position_mm, track.scores, bool(track.width_mm)) for track in tracks)
+    return max(0, min(limits_mm, default=MAX_CLEAR_MM))

@@ -7,6 +7,7 @@ from robot_vision.guidance.decision import CrossingOffer, Hint, Obstacle, State
 from robot_vision.guidance.memory import Memory
 from robot_vision.guidance.robot_state import RobotState
 from robot_vision.guidance.speed import speed_limit_mm_s
+from robot_vision.perception.health import REASONS, Health
 from robot_vision.settings.line import CrossingRule, RobotSettings
 
 MARGIN_MM = 50.0  # of bare wire that is left after the worst-case stop
@@ -26,6 +27,7 @@ class Advice:
 
 def advise(
     state: State,
+    health: Health,
     clear_mm: int,
     obstacles: tuple[Obstacle, ...],
     rule: CrossingRule | None,
@@ -36,12 +38,13 @@ def advise(
 ) -> Advice:
     """`rule` is that of the nearest obstacle."""
     offer, front_mm = memory.handshake.offer, max(settings.lens_to_wheel_mm, 0)
-    if offer and memory.handshake.active:
+    # An acknowledged crossing may go on with a picture that swings, but not with a dead camera.
+    if offer and memory.handshake.active and health not in ("no_picture", "frozen"):
         return Advice("cross", f"crossing {offer.id}: {offer.crossing}", 0, offer, offer.id)
+    if state == "blind":
+        return Advice("stop", REASONS[health], arrived_id=memory.arrived_id)
     if robot.crossing == "active":
         return Advice("stop", "the controller is in a crossing that was not offered")
-    if state == "blind":
-        return Advice("stop", "", arrived_id=memory.arrived_id)
     room_mm, reason = clear_mm - front_mm - MARGIN_MM, f"bare wire for {clear_mm / 1000:.2f} m"
     if rule:
         nearest = obstacles[0]

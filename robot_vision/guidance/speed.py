@@ -18,9 +18,15 @@ def valid_s(picture_age_s: float, frame_interval_s: float) -> float:
 
 def speed_limit_mm_s(room_mm: float, valid_for_s: float, robot: RobotState, settings: RobotSettings) -> int:
     """The most at which the robot can run until the decision expires, react, and still brake within `room_mm`."""
-    room_mm -= max(robot.speed_mm_s, 0) * robot.picture_age_s  # it may have been going faster than this limit
-    if room_mm <= 0 or robot.picture_age_s >= valid_for_s:
+    if robot.picture_age_s >= valid_for_s:
         return 0
-    lag_mm_s = settings.braking_mm_s2 * (valid_for_s + settings.reaction_ms / 1000)
-    speed_mm_s = math.sqrt(lag_mm_s**2 + 2 * settings.braking_mm_s2 * room_mm) - lag_mm_s
-    return int(min(speed_mm_s // _SPEED_STEP_MM_S * _SPEED_STEP_MM_S, settings.max_speed_mm_s))
+    reaction_s, braking_mm_s2 = settings.reaction_ms / 1000, settings.braking_mm_s2
+    steady_mm_s = _stoppable_mm_s(room_mm, valid_for_s + reaction_s, braking_mm_s2)
+    # A robot that is still faster than its limit covers more wire before the decision expires.
+    slowing_mm_s = _stoppable_mm_s(room_mm - max(robot.speed_mm_s, 0) * valid_for_s, reaction_s, braking_mm_s2)
+    return int(min(min(steady_mm_s, slowing_mm_s) // _SPEED_STEP_MM_S * _SPEED_STEP_MM_S, settings.max_speed_mm_s))
+
+
+def _stoppable_mm_s(room_mm: float, delay_s: float, braking_mm_s2: float) -> float:
+    lag_mm_s = braking_mm_s2 * delay_s
+    return math.sqrt(lag_mm_s**2 + 2 * braking_mm_s2 * max(room_mm, 0)) - lag_mm_s

@@ -16,7 +16,7 @@ from robot_vision.guidance.setup import Setup
 from robot_vision.guidance.speed import valid_s
 from robot_vision.guidance.tracks import Track
 from robot_vision.models.namer import UNKNOWN
-from robot_vision.perception.health import REASONS, fingerprint
+from robot_vision.perception.health import fingerprint
 from robot_vision.perception.optics import Optics
 from robot_vision.perception.sightings import Sighting, log_odds
 from robot_vision.perception.survey import Survey, survey
@@ -41,9 +41,7 @@ def step_without_picture(
 ) -> tuple[Decision, Memory]:
     """The decision for a frame that never came: blind, with the known obstacles still listed."""
     decision, after = decide(setup, memory, Survey("no_picture"), None, index, time_s, robot)
-    # An acknowledged crossing may go on with a picture that swings, but not with a dead camera.
-    decision = replace(decision, reason=reason, hint="stop", offer=None)
-    return decision, replace(after, time_s=memory.time_s, interval_s=memory.interval_s)
+    return replace(decision, reason=reason), replace(after, time_s=memory.time_s, interval_s=memory.interval_s)
 
 
 def decide(
@@ -78,14 +76,18 @@ def decide(
     if optics and seen.health == "ok":
         state, looks = "obstacle" if ahead else "clear", min(memory.looks + share, 10)
         remembered_mm = memory.bare_until_mm - position_mm if robot.odometry_mm is not None else 0
-        bare_mm = clearance.short_of(ahead, position_mm, clearance.seen_bare_mm(seen, optics, looks, remembered_mm))
+        bare_mm = clearance.seen_bare_mm(seen, optics, looks, remembered_mm)
+        bare_mm = min(bare_mm, clearance.short_of_tracks_mm(ahead, position_mm))
+        bare_mm = min(bare_mm, clearance.NEAR_STRING_MM) if unexplained else bare_mm
     elif seen.health == "no_wire" and obstacles and (seen.sightings or obstacles[0].range_mm < _HIDING_MM):
         state = "obstacle"
     clear_mm = int(min(_corrected_mm(bare_mm, settings.range), clearance.MAX_CLEAR_MM)) if bare_mm else 0
 
     valid_for_s = valid_s(robot.picture_age_s, memory.interval_s)
     memory = replace(memory, handshake=handshake)
-    advice = advise(state, clear_mm, obstacles, rules[0] if rules else None, valid_for_s, robot, memory, settings.robot)
+    advice = advise(
+        state, seen.health, clear_mm, obstacles, rules[0] if rules else None, valid_for_s, robot, memory, settings.robot
+    )
     if not handshake.active:
         # The offer outlives a blind frame: the controller may already have acknowledged it.
         offer = advice.offer or (handshake.offer if advice.arrived_id or state == "blind" else None)
@@ -94,7 +96,7 @@ def decide(
     decision = Decision(
         frame=index,
         time_s=time_s,
-        reason=advice.reason or REASONS[seen.health],
+        reason=advice.reason,
         state=state,
         health=seen.health,
         clear_mm=clear_mm,
@@ -113,7 +115,9 @@ def decide(
     )
     return decision, replace(
         memory,
-        wedge=seen.wedge or memory.wedge,
+        wedge=memory.wedge.toward(seen.wedge, 0.3 * share)
+        if memory.wedge and seen.wedge
+        else seen.wedge or memory.wedge,
         lost_frames=memory.lost_frames + 1 if seen.health == "no_wire" and not seen.sightings else 0,
         looks=looks,
         bare_until_mm=position_mm + bare_mm if seen.health == "ok" else memory.bare_until_mm,

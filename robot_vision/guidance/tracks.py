@@ -12,7 +12,6 @@ from robot_vision.perception.places import Box
 from robot_vision.perception.sightings import Sighting
 
 DAMPER_NOSE_MM = 205.0  # its weight is this much nearer than its clamp
-_LONGEST_NOSE_MM = 270.0
 _LOOK_SPACING_MM = 60.0  # looks from one place repeat the same error
 _MAX_LOOKS = 48
 _MAX_EVIDENCE = 10.0
@@ -46,17 +45,12 @@ class Track:
     @property
     def start_mm(self) -> float:
         """Position of its nearest point."""
-        return self.anchor_mm - (0 if self.width_mm else DAMPER_NOSE_MM * min(1, 1.5 * self.scores.get("damper", 0)))
-
-    def safe_range_mm(self, position_mm: float) -> float:
-        """Nearer than this it cannot be."""
-        return self.anchor_mm - position_mm - 2 * self.sigma_mm - nose_margin_mm(self.scores, bool(self.width_mm))
+        return self.anchor_mm - (0 if self.width_mm else nose_mm(self.scores))
 
 
-def nose_margin_mm(scores: dict[str, float], sized: bool) -> float:
-    """How far a thing may jut toward us from where it touches the wire."""
-    may_jut = 0 if sized else min(1, 3 * scores.get("damper", 0) + 0.5 * scores.get(UNKNOWN, 0))
-    return 40 + (_LONGEST_NOSE_MM - 40) * may_jut
+def nose_mm(scores: dict[str, float]) -> float:
+    """How far the likeliest thing juts toward us from where it touches the wire."""
+    return DAMPER_NOSE_MM if max(scores, key=scores.__getitem__) == "damper" else 0
 
 
 def measured_mm(track: Track | None, sighting: Sighting, optics: Optics) -> float:

@@ -17,7 +17,7 @@ from robot_vision.perception.sightings import Sighting, backed_by_colour, by_sha
 from robot_vision.perception.walk import Walk, walk_along
 from robot_vision.perception.wedge import Wedge
 
-_WIRES_TRIED = 3
+_WIRES_TRIED = 4
 _MAX_ASTRAY = 0.4
 _SEARCH_TURNS = 4  # a search that keeps failing is spread over this many frames
 

@@ -23,6 +23,13 @@ class Wedge:
         cos, sin = np.cos(self.bearing_rad), np.sin(self.bearing_rad)
         return float((x_px - self.apex_x_px) * cos + (y_px - self.apex_y_px) * sin)
 
+    def toward(self, other: "Wedge", share: float) -> "Wedge":
+        x_px, y_px = (
+            old + share * (new - old)
+            for old, new in ((self.apex_x_px, other.apex_x_px), (self.apex_y_px, other.apex_y_px))
+        )
+        return Wedge(x_px, y_px, other.bearing_rad, other.taper)
+
     def border_px(self, shape: tuple[int, ...]) -> float:
         """The reach at which the axis leaves a picture."""
         cos, sin = float(np.cos(self.bearing_rad)), float(np.sin(self.bearing_rad))

@@ -16,12 +16,11 @@ _TINT_GAIN = 2.0
 
 
 @njit(cache=True, fastmath=True)
-def _centre_of_step(profile: np.ndarray, peak: int, power: float) -> float:
+def _centre_of_step(profile: np.ndarray, peak: int, cubed: bool) -> float:
     sign, total, moment = math.copysign(1.0, profile[peak + 1] - profile[peak - 1]), 1e-6, 0.0
-    before = (profile[peak - 2] / 255) ** power
     for i in range(peak - 2, peak + 2):
-        after = (profile[i + 1] / 255) ** power
-        rise, before = max(0.0, sign * (after - before)), after
+        before, after = profile[i], profile[i + 1]
+        rise = max(0.0, sign * (after**3 - before**3 if cubed else after - before))
         total, moment = total + rise, moment + rise * (i + 0.5 - peak)
     return peak + moment / total
 
@@ -30,7 +29,7 @@ def _centre_of_step(profile: np.ndarray, peak: int, power: float) -> float:
 def _measure_edge(planes: tuple, at: tuple, along: tuple, outward: tuple, search: int, work: np.ndarray) -> tuple:
     """How far outward of a point the strongest step lies, its height in grey levels, and its spread."""
     grey, tint = work[0], work[1]
-    for i in range(2 * _REACH + 1):
+    for i in range(_REACH - search - 3, _REACH + search + 4):
         x, y = at[0] + (i - _REACH) * outward[0], at[1] + (i - _REACH) * outward[1]
         grey[i] = tint[i] = 0
         for shift in (-3.0, -1.0, 1.0, 3.0):  # along the edge, so that strands average out
@@ -39,16 +38,15 @@ def _measure_edge(planes: tuple, at: tuple, along: tuple, outward: tuple, search
             tint[i] += grey_at(planes[1], (x + shift * along[0]) / 2, (y + shift * along[1]) / 2) / 2
     peak, strongest = _REACH, 0.0
     for i in range(_REACH - search, _REACH + search + 1):
-        step = math.hypot(grey[i + 1] - grey[i - 1], _TINT_GAIN * (tint[i + 1] - tint[i - 1]))
-        step *= 1 - 0.08 * abs(i - _REACH)
+        step = (grey[i + 1] - grey[i - 1]) ** 2 + (_TINT_GAIN * (tint[i + 1] - tint[i - 1])) ** 2
+        step *= (1 - 0.08 * abs(i - _REACH)) ** 2
         if step > strongest:
             peak, strongest = i, step
     rise, tint_rise = grey[peak + 1] - grey[peak - 1], _TINT_GAIN * (tint[peak + 1] - tint[peak - 1])
     # The lens blurs light, and the tone curve then squeezes the bright side, which makes a dark wire look thin.
-    # A bright wire needs less undoing, since it darkens toward its own rim.
-    power = 3.0 if rise > 0 else 1.3
+    # A bright wire needs no such undoing, since it darkens toward its own rim.
     share = rise**2 / (rise**2 + 0.3 * tint_rise**2 + 1e-6)
-    place = share * _centre_of_step(grey, peak, power) + (1 - share) * _centre_of_step(tint, peak, 1.0)
+    place = share * _centre_of_step(grey, peak, rise > 0) + (1 - share) * _centre_of_step(tint, peak, False)
     return place - _REACH, math.hypot(rise, tint_rise), abs(grey[peak + 3] - grey[peak - 3]) / max(abs(rise), 1e-3)
 
 

@@ -51,13 +51,19 @@ def _line_scores(evidence: np.ndarray, slopes: int) -> tuple[np.ndarray, np.ndar
 
 
 @njit(cache=True, fastmath=True)
+def surprise(inward_px: float, apex_px: tuple) -> float:
+    """What a score is divided by for an apex this far in from the border. Bounded, so that a mistake does not stick."""
+    return 1 + 0.45 * min(1.0, ((inward_px - apex_px[2]) / apex_px[3]) ** 2)
+
+
+@njit(cache=True, fastmath=True)
 def find_edge_pairs(
     band: np.ndarray, tint_band: np.ndarray, max_slope: float, tapers: tuple, apex_px: tuple
 ) -> np.ndarray:
     """Rows of score, centre and half width at the border, lean, taper and length, best first.
 
     The band's first row lies at the border. `tapers` and `apex_px`, the apex's distance from it, are ranges;
-    the latter ends with its likeliest value.
+    the latter goes on with its likeliest value and that one's tolerance.
     """
     slopes, width = 2 * int(max_slope / SLOPE_STEP) + 1, band.shape[1]
     grey, tint = _edge_evidence(band, 18.0), _edge_evidence(tint_band, 14.0)
@@ -87,7 +93,7 @@ def find_edge_pairs(
                     one, two = scores[slope, x], scores[other_slope, other]
                     # Both edges must show. A highlight along the wire is an edge too, so the wider pair wins a tie.
                     score = (one + two + 2 * min(one, two)) * (1 + 0.004 * min(gap, 40))
-                    score /= 1 + 0.35 * min(1.0, ((gap * STEP_PX / (2 * taper) - apex_px[2]) / 80) ** 2)
+                    score /= surprise(gap * STEP_PX / (2 * taper), apex_px)
                     if score > pair[0]:
                         pair[0], pair[1], pair[2] = score, (x + other - width + 1) / 2 * STEP_PX, gap / 2 * STEP_PX
                         pair[3], pair[4] = ((slope + other_slope) / 2 - slopes // 2) * SLOPE_STEP, taper

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 import cv2
 import numpy as np
@@ -16,6 +17,7 @@ from robot_vision.simulation.shapes import COLUMNS, A, B, C, Shape, moved
 _SOLID_WITHIN_MM = 25_000  # farther fittings are a few pixels at most
 _WIRE_KNOTS_MM = np.geomspace(100, 40_000, 22)
 _PHASE_KNOTS_MM = np.geomspace(1500, 200_000, 12)
+_NOISE_SHIFTS = 200_000
 _LEVELS = 16_383
 _TO_LINEAR = (np.arange(256, dtype=np.float32) / 255) ** 2.2
 _FROM_LINEAR = (255 * (np.arange(_LEVELS + 1) / _LEVELS) ** (1 / 2.2)).astype(np.float32)
@@ -39,6 +41,12 @@ def _expose(light: np.ndarray, veil: float, noise: np.ndarray, noise_levels: flo
     return pixels.reshape(light.shape)
 
 
+@cache
+def _noise_bank(count: int) -> np.ndarray:
+    """Fresh noise would cost a quarter of a frame's time, so each frame reads this from another place."""
+    return np.random.default_rng(0).standard_normal(count, np.float32)
+
+
 class Camera:
     def __init__(self, scene: Scene) -> None:
         self.scene, lens = scene, scene.lens
@@ -46,7 +54,7 @@ class Camera:
         self._matrix = np.array([[lens.fx_px, 0, lens.cx_px], [0, lens.fy_px, lens.cy_px], [0, 0, 1]])
         self._depth = np.empty((lens.height_px * raster.SAMPLES, lens.width_px * raster.SAMPLES), np.float32)
         self._rng = np.random.default_rng([scene.seed, 3])
-        self._noise = self._rng.standard_normal(lens.width_px * lens.height_px + 5000, np.float32)
+        self._noise = _noise_bank(lens.width_px * lens.height_px + _NOISE_SHIFTS)
 
     def pose(self, position_mm: float, time_s: float, swing_rad: float = 0.0) -> Pose:
         """`swing_rad` adds the lurch of a robot that is moving its arms."""
@@ -85,7 +93,7 @@ class Camera:
         turn_rad = weather.attitude_rad(time_s + weather.exposure_s) - weather.attitude_rad(time_s)
         down, across = (self._smear(abs(angle) * lens.fx_px) for angle in turn_rad[:2])
         light = cv2.sepFilter2D(light, -1, across * weather.gain, down)
-        noise = self._noise[self._rng.integers(5000) :]
+        noise = self._noise[self._rng.integers(_NOISE_SHIFTS) :]
         return _expose(light, weather.veil, noise, weather.noise_levels, _FROM_LINEAR)
 
     def _smear(self, motion_px: float) -> np.ndarray:
@@ -134,7 +142,7 @@ class Camera:
         weather = self.scene.weather
         directions = np.array([weather.sun, (0, 1, 0), (0, 0, 1)]) @ pose.rotation.T
         pitch_mm = weather.lay_ratio * 2 * self.scene.conductor.radius_mm / abs(weather.strands)
-        strands = (weather.strands, pitch_mm, weather.groove, position_mm, weather.mottle)
+        strands = (weather.strands, pitch_mm, weather.groove, position_mm, weather.mottle, weather.glint, weather.notch)
         return np.r_[directions.ravel(), weather.sun_colour, weather.sky_colour, weather.ground_colour, strands]
 
 

@@ -16,8 +16,7 @@ def _rag(rng: np.random.Generator, r: float, made: Hardware) -> None:
         folds = u(10, 50) * np.sin(deep * u(3, 9) + down * u(0, 7) + u(0, 6)) * np.sqrt(down)
         x = side * (r + 2) + down * (flare * length_mm + (deep - 0.5) * rng.normal(0, 110)) + folds
         grid = np.dstack([x, -down * length_mm * (1 + rng.normal(0, 0.25) * deep), deep * width_mm])
-        for i, j in np.ndindex(7, 4):
-            made.body.quad(grid[i, j], grid[i + 1, j], grid[i + 1, j + 1], grid[i, j + 1], cloth)
+        made.body.sheet(grid, cloth)
 
 
 def _twigs(rng: np.random.Generator, r: float, made: Hardware) -> None:

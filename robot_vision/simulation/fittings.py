@@ -37,6 +37,19 @@ def _finish(rng: np.random.Generator, wire: Conductor) -> Material:
     return replace(wire.material.shaded(rng.uniform(0.7, 1.6)), pattern=0) if rng.random() < 0.5 else metal(rng)
 
 
+def _trough(body: Shape, path_mm: np.ndarray, wall_mm: float, rim_rad: float, steel: Material) -> None:
+    """An open channel under the wire. The path is rows of z, y and inner radius; the rim is up from the bottom."""
+    turn = np.linspace(-rim_rad, rim_rad, 8)
+    z, y, inner = (column[:, None] for column in path_mm.T)
+    inside, outside = (
+        np.dstack([radius * np.sin(turn), y - radius * np.cos(turn), z + 0 * turn])
+        for radius in (inner, inner + wall_mm)
+    )
+    mouth, rims = np.stack([inside[0], outside[0]]), [np.stack([inside[:, k], outside[:, k]]) for k in (0, -1)]
+    for sheet in (inside, outside, mouth, *rims):
+        body.sheet(sheet, steel)
+
+
 def damper(rng: np.random.Generator, wire: Conductor) -> Hardware:
     u, r, steel = rng.uniform, wire.radius_mm, _finish(rng, wire)
     half_mm, drop_mm, weight_mm, grip_mm = u(170, 270), r + u(45, 105), u(19, 38), u(14, 28)
@@ -68,11 +81,27 @@ def suspension_clamp(rng: np.random.Generator, wire: Conductor) -> Hardware:
     body, middle_mm, cheek_mm, eye_mm = made.body, length_mm / 2, boat_mm + u(3, 10), u(55, 125)
     mouth_mm = boat_mm * u(0.8, 1.25)
     profile = [(0, mouth_mm), (0.2 * length_mm, boat_mm * 0.9), (middle_mm, boat_mm), (length_mm, mouth_mm)]
-    body.turned((0, -u(2, 10), 0), ALONG, profile, steel)
+    if rng.random() < 0.3:
+        body.turned((0, -u(2, 10), 0), ALONG, profile, steel)
+    else:  # the ends of a boat curve down and flare, so that the wire can leave at any slope
+        droop_mm, flare = u(2, 22), u(1, 1.35)
+        path = [
+            (0, -droop_mm, flare),
+            (0.22, -droop_mm / 4, 1),
+            (0.5, 0, 1),
+            (0.78, -droop_mm / 4, 1),
+            (1, -droop_mm, flare),
+        ]
+        _trough(body, np.multiply(path, (length_mm, 1, r + u(1, 4))), u(6, 13), u(1.3, 2.1), steel)
     if rng.random() < 0.85:
         post_mm, height_mm, bolt_mm = r + u(5, 13), r + u(18, 48), u(4.5, 8)
-        body.block((0, r + 7, middle_mm), (2 * post_mm + u(0, 22), u(8, 16), length_mm * 0.6), steel)
-        for z_mm in (0.27 * length_mm, 0.73 * length_mm):
+        wide, inset = rng.random() < 0.4, u(0.2, 0.35)
+        body.block(
+            (0, r + 7, middle_mm), (2 * post_mm + u(0, 22) if wide else r * u(1, 2), u(8, 16), length_mm * 0.6), steel
+        )
+        for z_mm in (inset * length_mm, (1 - inset) * length_mm):
+            if not wide:
+                body.rod((-post_mm - 12, r + 12, z_mm), (post_mm + 12, r + 12, z_mm), 1.2 * bolt_mm, steel)
             for x_mm in (-post_mm, post_mm):
                 low, high = (x_mm, -boat_mm * u(0.6, 1.2), z_mm), (x_mm, height_mm, z_mm)
                 body.bolt(low, high, bolt_mm, steel)
@@ -97,12 +126,21 @@ def suspension_clamp(rng: np.random.Generator, wire: Conductor) -> Hardware:
 def _bolted_body(rng: np.random.Generator, body: Shape, r: float, steel: Material) -> tuple[np.ndarray, float]:
     """The wire bends down through a row of U-bolts. Gives the tail's last two points, and the clevis's distance."""
     u = rng.uniform
-    girth_mm, tail_mm, bend_mm, lean = r + u(7, 16), u(130, 290), u(50, 150), u(-0.45, 0.9)
+    girth_mm, tail_mm, bend_mm, lean = r + u(7, 16), u(130, 290), u(40, 150), u(-0.5, 0.7)
     path = np.array(
         [(0, 0, 0), (0, -6, bend_mm * 0.6), (0, -45, bend_mm), (0, -45 - tail_mm, bend_mm + lean * tail_mm)]
     )
     path[3, 2] = max(path[3, 2], 0)
-    body.tube(path, girth_mm, steel)
+    body.tube(path[2:], girth_mm, steel)
+    style = rng.integers(3)
+    if style == 0:
+        body.tube(path[:3], girth_mm, steel)
+    elif style == 1:
+        _trough(body, np.array([(0, 0, r + 2), (bend_mm + 20, -8, r + 2)]), girth_mm - r, u(1.4, 2.3), steel)
+    else:
+        body.block((0, -r - 22, bend_mm / 2 + 10), (2 * girth_mm, 44, bend_mm + 20), steel)
+        for x_mm in (-r - 6, r + 6):
+            body.block((x_mm, -r / 2, bend_mm / 2 + 10), (10, 2.6 * r, bend_mm + 20), steel)
     wide_mm, bolt_mm, count = r + u(6, 14), u(4.5, 7.5), int(rng.integers(3, 6))
     outward = np.cross(path[3] - path[2], (1, 0, 0)) * rng.choice((-1, 1))
     outward *= (girth_mm + u(12, 30)) / np.linalg.norm(outward)
@@ -112,15 +150,15 @@ def _bolted_body(rng: np.random.Generator, body: Shape, r: float, steel: Materia
             body.bolt(at + (x_mm, 0, 0) - outward * 0.8, at + (x_mm, 0, 0) + outward, bolt_mm, steel)
     clevis_mm = bend_mm + u(80, 220)
     for x_mm in (-girth_mm * 0.7, girth_mm * 0.7):
-        body.rod((x_mm, 0, bend_mm * 0.3), (x_mm, 0, clevis_mm), u(8, 14), steel)
+        body.rod((x_mm * 1.3, -8, bend_mm * 0.7), (x_mm, 0, clevis_mm), u(7, 12), steel)
     return path[2:], clevis_mm
 
 
 def _compression_body(rng: np.random.Generator, body: Shape, r: float, steel: Material) -> tuple[np.ndarray, float]:
     """A long sleeve, with the jumper bolted to a pad at its far end."""
     u = rng.uniform
-    length_mm, girth_mm, pad_mm, lean = u(350, 750), r * u(1.5, 2), u(90, 170), u(-0.6, 0.6)
-    body.turned((0, 0, 0), ALONG, [(0, r * u(1.05, 1.3)), (u(30, 110), girth_mm), (length_mm, girth_mm)], steel)
+    length_mm, girth_mm, pad_mm, lean = u(350, 750), r * u(1.4, 2), u(90, 170), u(-0.6, 0.6)
+    body.turned((0, 0, 0), ALONG, [(0, r * u(1.03, 1.35)), (u(20, 110), girth_mm), (length_mm, girth_mm)], steel)
     root_mm, wide_mm = length_mm - u(20, 80), u(20, 85)
     body.block((0, -pad_mm / 2, root_mm), (wide_mm, pad_mm, 105 - wide_mm), steel)
     for y_mm in (-0.45 * pad_mm, -0.8 * pad_mm):
@@ -162,8 +200,8 @@ def tension_clamp(rng: np.random.Generator, wire: Conductor) -> Hardware:
 
 def splice(rng: np.random.Generator, wire: Conductor) -> Hardware:
     u, r, made, steel = rng.uniform, wire.radius_mm, Hardware(), _finish(rng, wire)
-    length_mm, girth_mm, taper_mm = u(300, 900), r * u(1.45, 2), u(15, 110)
-    profile = [(0, r * u(1.05, 1.35)), (taper_mm, girth_mm)]
+    length_mm, girth_mm, taper_mm = u(300, 900), r * u(1.4, 1.9), u(15, 110)
+    profile = [(0, r * u(1.03, 1.3)), (taper_mm, girth_mm)]
     if rng.random() < 0.4:  # the marks of the press
         profile += [(z, girth_mm * (1 - 0.07 * (i % 2))) for i, z in enumerate(np.arange(130, length_mm - 130, 35))]
     made.body.turned((0, 0, 0), ALONG, [*profile, (length_mm - taper_mm, girth_mm), (length_mm, r)], steel)

@@ -11,7 +11,7 @@ SAMPLES = 2  # a side, in each pixel
 NEAR_MM = 60.0
 # Entries of the light vector: three directions, three colours, then the strands' look.
 SUN, UP, ALONG, SUN_COLOUR, SKY_COLOUR, GROUND_COLOUR = 0, 3, 6, 9, 12, 15
-STRANDS, STRAND_PITCH_MM, GROOVE, POSITION_MM, MOTTLE = 18, 19, 20, 21, 22
+STRANDS, STRAND_PITCH_MM, GROOVE, POSITION_MM, MOTTLE, GLINT, NOTCH = range(18, 25)
 
 
 @njit(cache=True, fastmath=True, inline="always")
@@ -115,10 +115,11 @@ def _cast_triangle(solid: np.ndarray, mark: int, optics: tuple, depth: np.ndarra
 
 @njit(cache=True, fastmath=True, error_model="numpy")
 def _shade(solid: np.ndarray, cap: bool, ray: tuple, t: float, focal: float, light: np.ndarray) -> tuple:
-    """Light leaving the surface, and the share of the backdrop that it mirrors at a grazing angle."""
+    """Light leaving the surface, and the share of the backdrop that shows at its rim."""
     a, point, view = _vector(solid, A), _plus((0.0, 0.0, 0.0), ray, t), _unit(ray)
     span, off, up = _plus(_vector(solid, B), a, -1.0), _plus(point, a, -1.0), _vector(light, UP)
     along_mm, tone = _dot(point, _vector(light, ALONG)) + light[POSITION_MM], 1.0
+    see_through = 0.0
     if solid[KIND] == SPHERE:
         normal = _unit(off)
     elif solid[KIND] == CONE:
@@ -134,9 +135,16 @@ def _shade(solid: np.ndarray, cap: bool, ray: tuple, t: float, focal: float, lig
             phase = light[STRANDS] * math.atan2(_dot(normal, up), _dot(around, up))
             phase += 2 * math.pi * along_mm / light[STRAND_PITCH_MM]
             # Strands fade where one pixel covers more wire than lies between two of them.
-            covered = t / (focal * (abs(_dot(normal, view)) + 0.02) * light[STRAND_PITCH_MM])
-            groove = light[GROOVE] / (1 + 6 * covered**2)
-            normal, tone = _unit(_plus(normal, around, groove * math.sin(phase))), 1 + groove * math.cos(phase)
+            grazing = abs(_dot(normal, view)) + 1e-6
+            covered = t / (focal * (grazing + 0.05) * light[STRAND_PITCH_MM])
+            groove, crest = light[GROOVE] / (1 + 4 * covered**2), 0.5 + 0.5 * math.cos(phase)
+            tone = 1 + 2 * groove * (crest ** light[GLINT] - 0.5 / math.sqrt(light[GLINT]))
+            # On one side the line of sight runs along the grooves, and the outline is notched. Both rims mirror.
+            aside = _dot(around, view)
+            rim = abs(aside) / math.hypot(aside, grazing)
+            notch = light[NOTCH] * (1 - crest) * (1 if aside * light[STRANDS] > 0 else 0.25)
+            see_through = 1.0 if rim > 1 - notch else 0.4 * solid[GLOSS] * rim**12
+            normal = _unit(_plus(normal, around, groove * math.sin(phase)))
     else:
         normal = _unit(_cross(span, _plus(_vector(solid, C), a, -1.0)))
     facing = _dot(normal, view)
@@ -148,10 +156,11 @@ def _shade(solid: np.ndarray, cap: bool, ray: tuple, t: float, focal: float, lig
     sky = 0.5 + 0.5 * _dot(normal, up)
     sky += gloss * 0.7 * (min(1.0, max(0.0, 0.5 + 2.5 * _dot(mirrored, up))) - sky)
     sun = max(0.0, _dot(normal, _vector(light, SUN))) + 2 * gloss * max(0.0, _dot(mirrored, _vector(light, SUN))) ** 8
+    tone *= 1 - see_through
     lit = _plus((0.0, 0.0, 0.0), _vector(light, GROUND_COLOUR), 1 - sky)
     lit = _plus(_plus(lit, _vector(light, SKY_COLOUR), sky), _vector(light, SUN_COLOUR), sun)
     blue, green, red = _vector(solid, COLOUR)
-    return lit[0] * blue * tone, lit[1] * green * tone, lit[2] * red * tone, 0.25 * gloss * (1 + facing) ** 40
+    return lit[0] * blue * tone, lit[1] * green * tone, lit[2] * red * tone, see_through
 
 
 @njit(cache=True, fastmath=True, nogil=True)

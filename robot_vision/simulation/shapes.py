@@ -25,7 +25,7 @@ class Material:
 
 def metal(rng: np.random.Generator) -> Material:
     """Anything from bright new zinc to blackened or rusty steel."""
-    grey = float(np.exp(rng.uniform(np.log(0.05), np.log(0.8))))
+    grey = float(np.exp(rng.uniform(np.log(0.06), np.log(0.8))))
     warmth = rng.uniform(0.2, 0.6) if rng.random() < 0.1 else rng.normal(0, 0.03)
     return Material((grey * (1 - warmth), grey, grey * (1 + warmth)), rng.uniform(0, 0.9))
 
@@ -55,6 +55,11 @@ class Shape:
     def quad(self, a: ArrayLike, b: ArrayLike, c: ArrayLike, d: ArrayLike, material: Material) -> None:
         self._add(TRIANGLE, a, b, c, material)
         self._add(TRIANGLE, a, c, d, material)
+
+    def sheet(self, grid_mm: np.ndarray, material: Material) -> None:
+        """A surface through a grid of points."""
+        for i, j in np.ndindex(grid_mm.shape[0] - 1, grid_mm.shape[1] - 1):
+            self.quad(grid_mm[i, j], grid_mm[i + 1, j], grid_mm[i + 1, j + 1], grid_mm[i, j + 1], material)
 
     def block(self, centre: ArrayLike, size_mm: ArrayLike, material: Material) -> None:
         half = np.diag(np.asarray(size_mm, float) / 2)

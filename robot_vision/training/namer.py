@@ -3,12 +3,14 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+import numpy as np
 from joblib import Parallel, delayed
 
 from robot_vision.models.model_file import Part
 from robot_vision.models.namer import NOTHING, UNKNOWN, Machine, Namer
 from robot_vision.training.namer_photos import backdrop_photos, rig_views, wireless_views
 from robot_vision.training.namer_samples import CLASSES, WINDOWS, samples_of
+from robot_vision.training.namer_teaching import kept_arrays
 from robot_vision.training.namer_views import VIEWS_A_SCENE, simulated_views
 from robot_vision.training.reduced_svm import Samples, Size, calibrated, fit_reduced_svm
 
@@ -20,7 +22,8 @@ SIZES = {
 }
 # What a place is called when it is like nothing in training: never bare wire.
 _FALLBACKS = {"walk": "hidden", "name": UNKNOWN, "string": NOTHING, "closeup": NOTHING}
-_BATCHES, _SCENES_A_BATCH = 20, 250
+_BATCHES, _SCENES_A_BATCH = 48, 250
+_KEPT_SAMPLES = 700
 _RIG_COPIES, _WIRELESS_VIEWS = 4, 500
 
 
@@ -28,6 +31,12 @@ def fit_machine(key: str, samples: Samples, held_out: Samples) -> Machine:
     classes = CLASSES[key]
     svm = fit_reduced_svm(samples, len(classes), SIZES[key], classes.index(_FALLBACKS[key]))
     return Machine(WINDOWS[key], classes, calibrated(svm, held_out, len(classes)))
+
+
+def namer_part(machines: dict[str, Machine], named: Samples, provenance: Mapping[str, object]) -> Part:
+    """Some of the naming samples go in too, for users' own fittings to be taught against."""
+    rows = np.linspace(0, len(named.labels) - 1, _KEPT_SAMPLES).astype(int)
+    return Namer(**machines).to_part(provenance, kept_arrays(named.features[rows], named.labels[rows]))
 
 
 def _batch_samples(data: Path, batch: int, left_out_mm: tuple[tuple[int, int], ...]) -> Mapping[str, Samples]:
@@ -51,4 +60,4 @@ def train_bundled(data: Path, left_out_mm: tuple[tuple[int, int], ...] = ()) -> 
         "simulated_views": (_BATCHES - 1) * _SCENES_A_BATCH * VIEWS_A_SCENE,
         "real_pictures": "robot_view (the three sequences, model-labelled) and backgrounds; terms unstated",
     }
-    return Namer(**dict(zip(SIZES, machines, strict=True))).to_part(provenance)
+    return namer_part(dict(zip(SIZES, machines, strict=True)), batches[0]["name"], provenance)

@@ -11,7 +11,7 @@ from robot_vision.features.window_hog import Window, describe_places
 from robot_vision.features.windows import MIRROR, UNIT_PX, Planes, X, Y
 from robot_vision.models.namer import ASTRAY, BARE, HIDDEN, NOTHING, START, UNKNOWN, WALK_CLASSES
 from robot_vision.perception import places as where
-from robot_vision.perception.conductor import Mount, find_wires
+from robot_vision.perception.conductor import BEARINGS_RAD, Mount, find_wires
 from robot_vision.perception.wedge import Wedge
 from robot_vision.training.namer_views import Mark, View
 from robot_vision.training.reduced_svm import Samples
@@ -19,7 +19,7 @@ from robot_vision.training.reduced_svm import Samples
 WINDOWS = {
     "walk": (Window(8, 10, 4, 0, True), Window(4, 5, 4, 0, True, True), Window(7, 7, 10), Window(5, 5, 30)),
     "name": (Window(8, 12, 4, 0, True), Window(12, 12, 9), Window(10, 10, 28), Window(6, 6, 14, tint=True)),
-    "string": (Window(8, 12, 7, 3.0),),
+    "string": (Window(6, 12, 4.5, 5.0), Window(8, 8, 6), Window(6, 6, 22, 3.0)),
     "closeup": (Window(10, 10, 1.7), Window(5, 5, 3.2), Window(5, 5, 1.9, tint=True)),
 }
 CLASSES = {
@@ -35,15 +35,15 @@ Batch = tuple[np.ndarray, np.ndarray, np.ndarray]  # places, labels, values
 
 def vary(rng: np.random.Generator, pixels: np.ndarray) -> np.ndarray:
     """As another camera would have taken it: tone curve, colour, focus, sharpening and noise."""
-    level = np.linspace(0, 1, 256) ** math.exp(rng.normal(0, 0.25))
+    level = np.linspace(0, 1, 256) ** math.exp(rng.normal(0, 0.2))
     level += rng.uniform(-0.3, 0.9) * level * (1 - level) * (2 * level - 0.7)
-    curve = 255 * (level[:, None] * rng.uniform(0.75, 1.2) * rng.normal(1, 0.04, 3) + rng.uniform(0, 0.3) ** 2)
+    curve = 255 * (level[:, None] * rng.uniform(0.75, 1.2) * rng.normal(1, 0.04, 3) + rng.uniform(0, 0.5) ** 3)
     pixels = cv2.LUT(pixels, np.clip(curve, 0, 255).astype(np.uint8)[None])
     if rng.random() < 0.3:
         colourful = rng.choice((0, 0.4, 1.3))
         pixels = cv2.transform(pixels, colourful * np.eye(3) + (1 - colourful) * np.array([[0.11, 0.59, 0.3]]))
     if rng.random() < 0.4:
-        sharpening = rng.uniform(-1, 1)
+        sharpening = rng.uniform(-0.6, 1.2)
         pixels = cv2.addWeighted(pixels, 1 + sharpening, cv2.GaussianBlur(pixels, (5, 5), 0), -sharpening, 0)
     if rng.random() < 0.12:
         noise = rng.integers(-12, 13, pixels.shape, np.int8) // int(rng.integers(1, 3))
@@ -95,11 +95,12 @@ def _walk(rng: np.random.Generator, view: View, wedge: Wedge, shape: tuple[int, 
         labels[abs(to_start + 0.2) < 1.1] = -1
         labels[abs(to_start + 0.2) < 0.7] = START
         ahead = np.where(abs(to_start) < 1.2, to_start, ahead)
-    first = where.widths_beyond(view.wedge, reach_px, view.marks[0].anchor_reach_px) if view.marks else 9
+    first = where.widths_beyond(view.wedge, reach_px, view.marks[0].anchor_reach_px) if view.marks else 9 + 0 * reach_px
     on_bare = np.where(first > 0.5, where.MISFIT_GAIN, np.nan)
     chance = np.where(
         abs(first - 0.5) < 2, 0.85, np.where(labels == START, 0.85, np.where(places[:, UNIT_PX] < 12, 0.5, 0.2))
     )
+    chance[(labels == HIDDEN) & (first < -2.5)] = 0.25
     keep = rng.random(len(places)) < chance * min(1.0, wedge.taper / 0.06) ** 0.5
     return places[keep], labels[keep], np.column_stack([ahead, aside * on_bare, wider * on_bare])[keep]
 
@@ -108,7 +109,7 @@ def _astray(rng: np.random.Generator, view: View, wedge: Wedge, shape: tuple[int
     places = where.on_wire(wedge, rng.permutation(_reaches_px(rng, view, wedge, shape)[:12])[:2])
     if view.wedge:
         _, aside, wider = _misfit(view.wedge, places)
-        places = places[np.maximum(abs(aside), abs(wider)) > 0.6]
+        places = places[np.maximum(abs(aside), abs(wider)) > 0.45]
     return places, np.full(len(places), ASTRAY), np.full((len(places), 3), np.nan)
 
 
@@ -130,15 +131,16 @@ def _name(rng: np.random.Generator, view: View, wedge: Wedge, shape: tuple[int, 
     true_px, free = _misfit(view.wedge, places)[0], np.ones(len(places), bool)
     for mark in view.marks:
         free &= abs(where.widths_beyond(view.wedge, true_px, mark.anchor_reach_px) + 0.3) > 1.6
-    places = rng.permutation(places[free])[: 1 if view.marks else 3]
+    # Mostly far ones, which are the hard ones.
+    places = places[free][np.argsort(places[free, UNIT_PX] * rng.random(free.sum()))][: 1 if view.marks else 4]
     yield places, np.zeros(len(places)), np.full((len(places), 5), np.nan)
 
 
 def _string(rng: np.random.Generator, view: View, wedge: Wedge, shape: tuple[int, ...]) -> Batch:
-    string, range_mm = view.string, np.exp(rng.uniform(math.log(750), math.log(6000), 2))
+    string, range_mm = view.string, np.exp(rng.uniform(math.log(800), math.log(5600), 4))
     label, box = 0, where.clipped(string.box, shape) if string else (0, 0, 0, 0)
     if string and min(box[2] - box[0], box[3] - box[1]) > 0:
-        label, range_mm = 1, np.maximum(string.range_mm * np.exp(rng.uniform(-0.3, 0.3, 2)), 750)
+        label, range_mm = 1, np.maximum(string.range_mm * np.exp(rng.uniform(-0.25, 0.25, 3)), 750)
         range_mm = range_mm[(range_mm < 6000) & (min(box[2] - box[0], box[3] - box[1]) > 8)]
     places = where.for_string(wedge, range_mm, view.focal_px or 600, (view.diameter_mm or 20) * rng.normal(1, 0.1))
     return (
@@ -177,14 +179,15 @@ def _closeup(rng: np.random.Generator, view: View, shape: tuple[int, ...]) -> It
 def _batches(rng: np.random.Generator, view: View, planes: Planes) -> Iterator[tuple[str, Batch]]:
     true, shape = view.wedge, planes.shape
     mount = Mount((shape[1] / 2, shape[0] / 2), view.focal_px or 600)
-    if true and view.focal_px and rng.random() < 0.85:
+    if true and view.focal_px and rng.random() < 0.9:
         mount = replace(mount, bearing_rad=true.bearing_rad + rng.normal(0, 0.03), taper=true.taper)
-    found = [wire.wedge for wire in find_wires(planes, mount)][:4]
+    bearings_rad = rng.choice(BEARINGS_RAD, 2).tolist() + ([true.bearing_rad] if true else [])
+    found = [wire.wedge for wire in find_wires(planes, mount, None, bearings_rad)][:3]
     for wedge in found:
-        if (true or not view.marks) and not (true and _lies_on(wedge, true, shape, 0.6)):
+        if (true or not view.marks) and not (true and _lies_on(wedge, true, shape, 0.45)):
             yield "walk", _astray(rng, view, wedge, shape)
     if true:
-        fitting = [wedge for wedge in found if _lies_on(wedge, true, shape, 0.35)]
+        fitting = [wedge for wedge in found if _lies_on(wedge, true, shape, 0.3)]
         wedge = fitting[0] if fitting and rng.random() < 0.6 else _jittered(rng, true)
         yield "walk", _walk(rng, view, wedge, shape)
         yield from (("name", batch) for batch in _name(rng, view, wedge, shape))

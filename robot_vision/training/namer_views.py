@@ -82,7 +82,7 @@ def simulated_views(numbers: range, photos: Sequence[np.ndarray] = ()) -> Iterat
                 offset_mm, range_mm = (rng.normal(0, 20), rng.uniform(150, 380)), rng.uniform(350, 1300)
                 tilt_rad = np.array([math.atan(offset_mm[1] / range_mm) * rng.uniform(0.6, 1.2), 0, 0])
                 weather = replace(weather, tilt_rad=weather.tilt_rad + tilt_rad)
-            if photos and rng.random() < 0.35:
+            if photos and rng.random() < 0.25:
                 scenery = backdrop.from_photo(rng, photos[rng.integers(len(photos))])
             else:
                 scenery = np.roll(landscapes[rng.integers(len(landscapes))], rng.integers(-120, 120), axis=1)

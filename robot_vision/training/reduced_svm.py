@@ -13,8 +13,8 @@ from scipy.optimize import minimize_scalar
 from robot_vision.models.svm import Svm
 
 FEATURE_STEP = 1 / 100  # features are kept as bytes
-_BATCH = 256
-_RATE = 0.007
+_BATCH = 512
+_RATE = 0.009
 
 
 @dataclass(frozen=True)

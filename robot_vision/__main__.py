@@ -1,0 +1,3 @@
+from robot_vision.cli.main import main
+
+main()
