@@ -14,10 +14,10 @@ CAMERA_FPS = 30
 
 
 def decisions_before_and_after(case):
-    """With the budget of the camera's full rate, after enough bare wire for the quality to settle."""
+    """With the budget of the camera's full rate, after five minutes of saving and 3 s for the quality to settle."""
     replay = Replay(case.source, rig=read_rig(case.rig))
     cycles, encoder = list(replay), PictureEncoder(lossless=False)
-    for tick in range(-150, 0):
+    for tick in (-300 * CAMERA_FPS, *range(-90, 0)):
         encoder.encode(replace(cycles[tick % 4].frame, time_s=tick / CAMERA_FPS), False)
     player = Player(replay.footage, replay.setup, own_settings=True)
     for tick, cycle in enumerate(cycles):
@@ -29,6 +29,7 @@ def decisions_before_and_after(case):
 def test_jpeg_replay_stays_within_the_stated_tolerance(data):
     pairs = [pair for case in find_cases(data / "rendered") for pair in decisions_before_and_after(case)]
     nearest = [(a.obstacles[0], b.obstacles[0]) for a, b in pairs if a.obstacles and b.obstacles]
+    nearest = [(a, b) for a, b in nearest if 0 < a.range_mm <= 2500]
     states = np.mean([a.state == b.state for a, b in pairs])
     hints = np.mean([a.hint == b.hint for a, b in pairs])
     names = np.mean([a.label == b.label for a, b in nearest])

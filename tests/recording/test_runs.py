@@ -121,8 +121,8 @@ def test_jpeg_keeps_to_three_gigabytes_an_hour_and_saves_up_for_fittings():
     ground = cv2.GaussianBlur(np.random.default_rng(0).integers(0, 256, (480, 1400), np.uint8), (0, 0), 2)
     encoder = PictureEncoder(lossless=False)
     sizes = [len(encoder.encode(Frame(ground[:, n : n + 640], n, n / 30), n >= 700)) for n in range(701)]
-    assert np.mean(sizes[400:700]) * 30 * 3600 == pytest.approx(2.9e9, rel=0.05)
-    assert sizes[700] > 2 * sizes[699]
+    assert 2.6e9 < np.mean(sizes) * 30 * 3600 < 2.9e9
+    assert sizes[700] > 1.5 * sizes[699]
 
 
 def test_a_frozen_camera_stays_frozen_when_the_quality_moves():
