@@ -5,6 +5,7 @@ import math
 import cv2
 import numpy as np
 
+from robot_vision.features.grey import to_grey
 from robot_vision.features.hog import cell_map
 from robot_vision.features.hog_kernels import kernel
 
@@ -14,6 +15,8 @@ SIDE_CELLS = 4
 LEVEL_CELLS = (1200, 450, 170, 64)  # the cut-out is resized to each of these areas, keeping its shape
 LENGTH = SIDE_CELLS**2 * (BINS + 3) + 3
 
+# By grey level, how far from the median a pixel may be. Impulses are nearly always black or white.
+_TOLERANCE = np.array([8] * 8 + [80] * 240 + [8] * 8, np.uint8)
 _SMOOTHING = np.array([0.2, 0.6, 0.2], np.float32)  # shares each gradient with the neighbouring cells
 _USUAL_SPREAD = np.array([40, 6, 6], np.float32)  # of brightness and of the two colour differences
 _COLOUR_WEIGHT = 0.2 / SIDE_CELLS
@@ -22,9 +25,7 @@ _CONTRAST_WEIGHT = 0.1
 
 def patches_of(pixels: np.ndarray) -> np.ndarray:
     """float32[patches, LENGTH]. The same cloud for a cut-out that is mirrored or turned by a right angle."""
-    filtered = cv2.medianBlur(pixels, 3)
-    if filtered.ndim == 2:
-        filtered = cv2.cvtColor(filtered, cv2.COLOR_GRAY2BGR)
+    filtered = _despeckled(pixels if pixels.ndim == 3 else cv2.cvtColor(pixels, cv2.COLOR_GRAY2BGR))
     if filtered.shape[0] > filtered.shape[1]:
         filtered = cv2.transpose(filtered)
     shapes = [_cells_across(area, filtered.shape[1] / filtered.shape[0]) for area in LEVEL_CELLS]
@@ -40,6 +41,14 @@ def patches_of(pixels: np.ndarray) -> np.ndarray:
         )
         clouds.append(_gather(cells, np.arcsinh(_resized(colour, rows, cols, 1))))
     return np.concatenate(clouds)
+
+
+def _despeckled(pixels: np.ndarray) -> np.ndarray:
+    """A 3x3 median, only where a pixel stands out from it: a plain one also wipes out the discs of far strings."""
+    filtered = cv2.medianBlur(pixels, 3)
+    grey = to_grey(pixels)
+    sound = cv2.compare(cv2.absdiff(grey, to_grey(filtered)), cv2.LUT(grey, _TOLERANCE), cv2.CMP_LE)
+    return cv2.copyTo(pixels, sound, filtered)
 
 
 def _cells_across(area: int, elongation: float) -> tuple[int, int]:

@@ -17,7 +17,7 @@ from robot_vision.training.datasets import open_dataset
 from robot_vision.training.groups import FINGERPRINTS, group_sources, number_sources, splittable
 from robot_vision.training.job import Job
 from robot_vision.training.metrics import class_figures
-from robot_vision.training.recipes import DEFAULT_CLASSIFIER, find_recipe
+from robot_vision.training.recipes import DEFAULT_CLASSIFIER
 from robot_vision.training.svm_fit import Fit, fit_svm
 
 MIN_PICTURES = 2
@@ -25,22 +25,22 @@ MIN_PICTURES = 2
 
 @dataclass(frozen=True)
 class Examples:
-    """One row for each cut-out, and one for each disturbed copy of it."""
+    """One row for each cut-out, and extra rows that only teach, such as disturbed copies."""
 
     features: np.ndarray
     labels: np.ndarray  # names
     sources: np.ndarray  # numbers: the same within a run, or for pieces of one photo
     fingerprints: np.ndarray
-    is_copy: np.ndarray
+    is_extra: np.ndarray
 
     @classmethod
     def of(cls, cutouts: Iterable[Cutout[np.ndarray]]) -> "Examples":
         """A result is one vector, or several: the cut-out's own and then its copies'."""
         rows = [(cutout, vector, n > 0) for cutout in cutouts for n, vector in enumerate(np.atleast_2d(cutout.result))]
-        owners, features, is_copy = zip(*rows, strict=True)
+        owners, features, is_extra = zip(*rows, strict=True)
         labels, fingerprints = np.array([c.label for c in owners]), np.array([c.fingerprint for c in owners])
         sources = number_sources(cutout.picture for cutout in owners)
-        return cls(np.array(features), labels, sources, fingerprints, np.array(is_copy))
+        return cls(np.array(features), labels, sources, fingerprints, np.array(is_extra))
 
     @property
     def groups(self) -> np.ndarray:
@@ -80,25 +80,24 @@ def fit_part(
 def part_and_fit(
     job: Job, examples: Examples, fit: Callable[..., Fit], features: str, parameters: Mapping[str, Any]
 ) -> tuple[Part, Fit]:
-    counts = Counter(sorted(examples.labels[~examples.is_copy].tolist()))
+    counts = Counter(sorted(examples.labels[~examples.is_extra].tolist()))
     _check_counts(counts, job.dataset.path)
     names, labels = np.unique(examples.labels, return_inverse=True)
     classes = tuple(names.tolist())
-    groups, lumped = splittable(examples.groups, labels, examples.is_copy)
+    groups, lumped = splittable(examples.groups, labels, examples.is_extra)
     chosen = {"kernels": (job.kernel,)} if job.kernel else {}
     (fitted,) = (
-        fit(examples.features, labels, groups, seed=job.seed, **chosen)
+        fit(examples.features, labels, groups, judged=~examples.is_extra, seed=job.seed, **chosen)
         for _ in job.progress([None], "Cross-validating and fitting", 1)
     )
-    own = ~examples.is_copy[fitted.held_out_rows]
-    rows = fitted.held_out_rows[own]
+    rows = fitted.held_out_rows
     provenance = {
         "pictures": dict(counts),
         "groups": len(np.unique(groups)),
         "seed": job.seed,
         "kernel": fitted.kernel,
         "c": fitted.c,
-        "cross_validation": class_figures(classes, labels[rows], fitted.held_out[own].argmax(axis=1), groups[rows]),
+        "cross_validation": class_figures(classes, labels[rows], fitted.held_out.argmax(axis=1), groups[rows]),
         "warnings": [_lumped_warning([classes[label] for label in lumped])] if lumped else [],
     }
     arrays = {**fitted.svm.to_arrays(), FINGERPRINTS: np.unique(examples.fingerprints, axis=0)}
@@ -107,8 +106,10 @@ def part_and_fit(
 
 
 def train_bundled(data: Path) -> Part:
+    from robot_vision.training.fisher_recipe import train
+
     job = Job(open_dataset(data / "crops" / "train"), DEFAULT_CLASSIFIER)
-    return find_recipe(job.recipe)(job)[PART]
+    return train(job, scenery=open_dataset(data / "photos" / "train"))[PART]
 
 
 def _check_counts(counts: Counter[str], source: Path) -> None:

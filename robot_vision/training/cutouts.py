@@ -14,8 +14,8 @@ from robot_vision.training.job import Progress, no_progress
 
 Result = TypeVar("Result")
 
-_BACKGROUNDS_A_PICTURE = 2
-_BACKGROUND_TRIES = 20
+BACKGROUNDS_A_PICTURE = 2
+_BACKGROUND_TRIES = 40
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +32,8 @@ def map_cutouts(
     dataset: Dataset,
     seed: int = 0,
     progress: Progress = no_progress,
-    backgrounds: bool = True,
+    backgrounds: int = BACKGROUNDS_A_PICTURE,
+    boxes: bool = True,
 ) -> Iterator[Cutout[Result]]:
     """Run `work` on the pixels of every cut-out, on every core, with random numbers that do not depend on timing."""
     corners = np.array([box.box for picture in dataset.pictures for box in picture.boxes if not box.ignore])
@@ -43,11 +44,13 @@ def map_cutouts(
         pixels = dataset.read(picture)
         if pixels is None:
             return []
-        places: list[tuple[Box | None, str]] = [(box.box, box.label) for box in picture.boxes if not box.ignore]
+        places: list[tuple[Box | None, str]] = [
+            (box.box, box.label) for box in picture.boxes if boxes and not box.ignore
+        ]
         if picture.label:
             places = [(None, picture.label)]
         elif backgrounds and picture.complete_for != frozenset():
-            places += [(box, BACKGROUND) for box in _background_boxes(picture, pixels.shape, sizes, rng)]
+            places += [(box, BACKGROUND) for box in _background_boxes(picture, pixels.shape, sizes, rng)[:backgrounds]]
         mark = fingerprint(pixels)
         return [Cutout(picture, mark, box, label, work(cut(pixels, box), rng)) for box, label in places]
 
@@ -80,4 +83,4 @@ def _background_boxes(
         end = start + size
         if not (np.minimum(end, taken[:, 2:]) > np.maximum(start, taken[:, :2])).all(axis=1).any():
             found.append((*start.tolist(), *end.tolist()))
-    return found[:_BACKGROUNDS_A_PICTURE]
+    return found

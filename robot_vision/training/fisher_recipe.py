@@ -15,6 +15,7 @@ from robot_vision.models.classifier import LEARNED_PREFIX, MEMORY, PART, SUPPORT
 from robot_vision.models.model_file import Part
 from robot_vision.training.crops import Examples, part_and_fit
 from robot_vision.training.cutouts import map_cutouts
+from robot_vision.training.datasets import Dataset
 from robot_vision.training.groups import FINGERPRINTS
 from robot_vision.training.job import Job
 from robot_vision.training.noise import with_noise
@@ -26,10 +27,13 @@ GAUSSIANS = 48
 _MIXTURE_PICTURES = 500
 _MIXTURE_PATCHES = 30_000
 _COPIED_CUTOUTS = 3000  # a larger data set brings its own variety
-_fit = partial(fit_svm, kernels=("rbf",), gammas=(0.4,), cs=(2.0, 10.0))
+_SCENERY_A_PICTURE = 5
+_EASY_ROWS = 450
+_fit = partial(fit_svm, kernels=("rbf",), gammas=(0.4,), cs=(3.0, 12.0), search_rows=5500)
 
 
-def train(job: Job) -> dict[str, Part]:
+def train(job: Job, scenery: Dataset | None = None) -> dict[str, Part]:
+    """More background is cut from between the boxes of `scenery`: it is the most varied class by far."""
     mixture, known = job.base.build(PART, _recall) if job.add else (_fit_mixture(job), None)
     describe = describer("fisher", mixture)
     copied_share = _COPIED_CUTOUTS / sum(1 + len(picture.boxes) for picture in job.dataset.pictures)
@@ -38,12 +42,20 @@ def train(job: Job) -> dict[str, Part]:
         views = [pixels, _disturbed(pixels, rng)] if rng.random() < copied_share else [pixels]
         return np.array([describe(view) for view in views])
 
-    examples = Examples.of(map_cutouts(describe_with_copy, job.dataset, job.seed, job.progress))
+    cutouts = list(map_cutouts(describe_with_copy, job.dataset, job.seed, job.progress))
+    own_rows = sum(len(cutout.result) for cutout in cutouts)
+    if scenery:
+        cutouts += map_cutouts(
+            lambda pixels, _: describe(pixels), scenery, job.seed, job.progress, _SCENERY_A_PICTURE, boxes=False
+        )
+    examples = Examples.of(cutouts)
+    examples.is_extra[own_rows:] = True
     examples = known.joined(examples) if known else examples
     part, fit = part_and_fit(job, examples, _fit, "fisher", {})
 
-    # The support vectors hold the boundary; the cross-validated rows keep a later calibration fair.
-    kept = np.union1d(fit.support_rows, fit.held_out_rows[~examples.is_copy[fit.held_out_rows]])
+    # The support vectors hold the boundary; some easy examples keep a later calibration fair.
+    easy = np.random.default_rng(job.seed).permutation(np.setdiff1d(fit.held_out_rows, fit.support_rows))
+    kept = np.union1d(fit.support_rows, easy[:_EASY_ROWS])
     arrays = {
         **part.arrays,
         **{LEARNED_PREFIX + name: array for name, array in mixture.items()},
@@ -51,7 +63,7 @@ def train(job: Job) -> dict[str, Part]:
         "memory_labels": np.searchsorted(part.classes, examples.labels[kept]).astype(np.int32),
         "memory_sources": examples.sources[kept].astype(np.int32),
         "memory_fingerprints": examples.fingerprints[kept],
-        "memory_copies": examples.is_copy[kept],
+        "memory_extras": examples.is_extra[kept],
     }
     if arrays.pop("support", None) is not None:
         arrays[SUPPORT_ROWS] = np.searchsorted(kept, fit.support_rows).astype(np.int32)
@@ -65,11 +77,11 @@ def train(job: Job) -> dict[str, Part]:
 def _recall(part: Part) -> tuple[dict[str, np.ndarray], Examples]:
     if MEMORY not in part.arrays:
         raise InputError(f"--add needs a classifier that remembers its examples, and one of {part.recipe} does not")
-    labels, sources, fingerprints, copies = (
-        part.arrays[f"memory_{name}"] for name in ("labels", "sources", "fingerprints", "copies")
+    labels, sources, fingerprints, extras = (
+        part.arrays[f"memory_{name}"] for name in ("labels", "sources", "fingerprints", "extras")
     )
     return learned_arrays(part), Examples(
-        part.arrays[MEMORY], np.array(part.classes)[labels], sources, fingerprints, copies
+        part.arrays[MEMORY], np.array(part.classes)[labels], sources, fingerprints, extras
     )
 
 
@@ -107,12 +119,13 @@ def _fit_mixture(job: Job) -> dict[str, np.ndarray]:
 
 
 def _disturbed(pixels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Tilted, framed differently and, half of the time, noisy. A long cut-out tilts less, to keep its ends."""
+    """Noisy and, half of the time, tilted and framed differently. A long cut-out tilts less, to keep its ends."""
     height, width = pixels.shape[:2]
     degrees = rng.choice((-1, 1)) * rng.uniform(12, 30) * min(height, width) / max(height, width)
     turn = cv2.getRotationMatrix2D((width / 2, height / 2), degrees, rng.uniform(0.9, 1.2))
+    turn = turn if rng.random() < 0.5 else np.eye(2, 3)
     # Noise on a huge cut-out would be slow to make, and lost when it is shrunk.
     shrink = min(1, 512 / (height * width) ** 0.5)
     size = (max(1, round(width * shrink)), max(1, round(height * shrink)))
     turned = cv2.warpAffine(pixels, turn * shrink, size, borderMode=cv2.BORDER_REFLECT)
-    return with_noise(turned, rng) if rng.random() < 0.5 else turned
+    return with_noise(turned, rng)

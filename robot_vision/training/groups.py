@@ -53,17 +53,17 @@ def group_sources(sources: np.ndarray, fingerprints: np.ndarray) -> np.ndarray:
 
 
 def splittable(
-    groups: np.ndarray, labels: np.ndarray, is_copy: np.ndarray | None = None
+    groups: np.ndarray, labels: np.ndarray, is_extra: np.ndarray | None = None
 ) -> tuple[np.ndarray, list[int]]:
     """Cut each class that lies nearly all in one group into five stretches, and say which classes those were.
 
-    A copy stays with the row before it.
+    An extra row stays with the row before it.
     """
     groups, lumped = groups.copy(), []
     for label in np.unique(labels):
         mine = labels == label
         if np.bincount(groups[mine]).max() > 0.8 * mine.sum():
-            rank = np.arange(mine.sum()) if is_copy is None else np.cumsum(~is_copy[mine])
+            rank = np.arange(mine.sum()) if is_extra is None else np.cumsum(~is_extra[mine])
             groups[mine] = groups.max() + 1 + (rank - rank[0]) * 5 // (rank[-1] - rank[0] + 1)
             lumped.append(int(label))
     return groups, lumped
@@ -71,7 +71,7 @@ def splittable(
 
 def _source(picture: Picture) -> object:
     piece = _PIECE.fullmatch(picture.path.stem)
-    return picture.run or (piece[1] if piece else picture.path)
+    return picture.run or (piece[1] if piece else picture.path.stem)
 
 
 def _alike(fingerprints: np.ndarray, among: np.ndarray) -> Iterator[np.ndarray]:

@@ -16,6 +16,8 @@ RECIPES = {
     DEFAULT_CLASSIFIER: "robot_vision.training.fisher_recipe:train",
     "ihog-svm": "robot_vision.training.crops:IHOG_SVM",
     "hog-svm": "robot_vision.training.crops:HOG_SVM",
+    DEFAULT_DETECTOR: "robot_vision.training.detector:train",
+    "hog-detector": "robot_vision.training.detector_plain:train",
     "saliency-lssvm": "robot_vision.training.surface_recipes:train_saliency",
     "emd-svm": "robot_vision.training.surface_recipes:EMD_SVM",
     "wavelet-svm": "robot_vision.training.surface_recipes:WAVELET_SVM",

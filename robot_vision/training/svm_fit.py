@@ -36,7 +36,7 @@ class Fit:
     kernel: Kernel
     c: float
     support_rows: np.ndarray  # the rows that the weights rest on
-    held_out_rows: np.ndarray  # the rows that were cross-validated,
+    held_out_rows: np.ndarray  # the rows that cross-validation scored,
     held_out: np.ndarray  # and their class probabilities from machines that had not seen their group
 
 
@@ -63,30 +63,34 @@ def fit_svm(
     gammas: Sequence[float] = (1.0,),
     standardise: bool = False,
     solve: Solver = solve_c_svm,
+    judged: np.ndarray | None = None,
+    search_rows: int = SEARCH_ROWS,
     seed: int = 0,
 ) -> Fit:
     """Labels count from 0, and rows of one group never meet across a fold.
 
     `cs` and `gammas` are relative to the features' total variance, so the same values suit any features.
     `standardise` gives every column the same weight, for features in mixed units.
+    `judged` marks the rows that are like real input; the others teach, but are not scored.
     """
     features, labels = np.asarray(features), np.asarray(labels, np.intp)
     groups = np.arange(len(labels)) if groups is None else np.asarray(groups)
     rng = np.random.default_rng(seed)
     class_count = int(labels.max()) + 1
     targets = np.where(labels[:, None] == np.arange(class_count), 1.0, -1.0)[:, int(class_count == 2) :]
-    rows = sample_rows(labels, SEARCH_ROWS, rng)
+    rows = sample_rows(labels, search_rows, rng)
     space = _Space.of(features[rows], standardise)
     folds = _folds(labels[rows], groups[rows], seed)
     products = space.products(features[rows])
+    scored = np.arange(len(rows)) if judged is None else np.flatnonzero(judged[rows])
 
     trials = []
     for kernel in kernels:
         for gamma in gammas if kernel == "rbf" else (1.0,):
             gram = _kernel_matrix(products, kernel, gamma)
             for c in cs:
-                scores = _held_out_scores(gram, targets[rows], folds, c, solve)
-                calibration, loss = calibrate(scores, labels[rows], class_count)
+                scores = _held_out_scores(gram, targets[rows], folds, c, solve)[scored]
+                calibration, loss = calibrate(scores, labels[rows[scored]], class_count)
                 trials.append((loss, kernel, gamma, c, scores, calibration))
     _, kernel, gamma, c, scores, calibration = min(trials, key=lambda trial: trial[0])
 
@@ -107,7 +111,7 @@ def fit_svm(
             break
         svm, support = fit_rows(np.union1d(support, rng.permutation(inside)[:room]))
     svm = replace(svm, calibration=calibration)
-    return Fit(svm, kernel, c, support, rows, svm.probabilities(scores))
+    return Fit(svm, kernel, c, support, rows[scored], svm.probabilities(scores))
 
 
 def calibrate(scores: np.ndarray, labels: np.ndarray, class_count: int) -> tuple[np.ndarray, float]:

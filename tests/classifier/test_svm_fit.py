@@ -48,11 +48,10 @@ def test_standardising_finds_a_signal_in_small_units():
 
 
 def test_rows_past_the_search_limit_still_teach(monkeypatch):
-    monkeypatch.setattr(svm_fit, "SEARCH_ROWS", 40)
     monkeypatch.setattr(svm_fit, "WORKING_ROWS", 600)
     features = np.random.default_rng(0).uniform(-1, 1, size=(2000, 2))
     labels = np.hypot(*features.T) > 0.8
-    fit = fit_svm(features, labels, kernels=("rbf",), cs=(30,))
+    fit = fit_svm(features, labels, kernels=("rbf",), cs=(30,), search_rows=40)
     assert len(fit.held_out_rows) == 40
     assert np.mean(probabilities(fit, features).argmax(axis=1) == labels) > 0.99
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from robot_vision.models.classifier import PART
 from robot_vision.models.model_file import load_model
 from robot_vision.training.datasets import Dataset, open_dataset
 from robot_vision.training.evaluation.naming import measure_classifier
@@ -50,6 +51,13 @@ def evaluate(
     dataset = open_dataset(source, "val").spelt_as(known)
     if classes:
         dataset, classes = dataset.only(classes), dataset.named(classes)
-    clean = measure_classifier(model, dataset, classes, False, progress)
-    noisy = measure_classifier(model, dataset, classes, True, progress) if noise else None
-    return Evaluation(str(model_path or "bundled"), dataset, clean, noisy, None)
+    found = clean = noisy = None
+    if dataset.has_boxes and "detector" in model.parts:
+        from robot_vision.training.evaluation.finding import measure_detector
+
+        found = measure_detector(model, dataset, progress)
+    # With nothing else to report, the classifier is left to say why it cannot be measured.
+    if found is None or (PART in model.parts and set(model.parts[PART].classes) & set(dataset.classes)):
+        clean = measure_classifier(model, dataset, classes, False, progress)
+        noisy = measure_classifier(model, dataset, classes, True, progress) if noise else None
+    return Evaluation(str(model_path or "bundled"), dataset, clean, noisy, found)

@@ -7,9 +7,9 @@ import numpy as np
 from robot_vision.errors import InputError
 from robot_vision.models.classifier import PART, Classifier
 from robot_vision.models.model_file import Model
-from robot_vision.training.cutouts import map_cutouts
+from robot_vision.training.cutouts import BACKGROUNDS_A_PICTURE, map_cutouts
 from robot_vision.training.datasets import BACKGROUND, Dataset
-from robot_vision.training.evaluation.outcome import MOST_MISTAKES, Mistake, Outcome, overlap_with_training
+from robot_vision.training.evaluation.outcome import MOST_MISTAKES, Outcome, Verdict, overlap_with_training
 from robot_vision.training.groups import group_pictures, splittable
 from robot_vision.training.job import Progress
 from robot_vision.training.metrics import average_precision, class_figures, precision_recall
@@ -31,7 +31,8 @@ def measure_classifier(
     def describe(pixels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         return classifier.describe(with_noise(pixels, rng) if noisy else pixels)
 
-    rows = list(map_cutouts(describe, dataset, progress=progress, backgrounds=BACKGROUND in choices))
+    backgrounds = BACKGROUNDS_A_PICTURE if BACKGROUND in choices else 0
+    rows = list(map_cutouts(describe, dataset, progress=progress, backgrounds=backgrounds))
     strangers = sorted({row.label for row in rows} - set(choices))
     classes = choices + strangers
     columns = [classifier.classes.index(label) for label in choices]
@@ -62,6 +63,6 @@ def measure_classifier(
     confidences = scores.max(axis=1)
     worst = sorted(np.flatnonzero(truth != said), key=lambda index: -confidences[index])[:MOST_MISTAKES]
     mistakes = [
-        Mistake(rows[i].picture.path, rows[i].box, rows[i].label, classes[said[i]], confidences[i]) for i in worst
+        Verdict(rows[i].picture.path, rows[i].box, rows[i].label, classes[said[i]], confidences[i]) for i in worst
     ]
     return Outcome(figures, curves, mistakes, warnings)

@@ -14,7 +14,7 @@ MOST_MISTAKES = 48
 
 
 @dataclass(frozen=True, slots=True)
-class Mistake:
+class Verdict:
     path: Path
     box: Box | None
     label: str | None  # None for a detection of nothing
@@ -32,7 +32,7 @@ class Mistake:
 class Outcome:
     figures: dict[str, Any]
     curves: dict[str, tuple[np.ndarray, np.ndarray]]  # label to precision and recall
-    mistakes: list[Mistake]  # the worst first
+    mistakes: list[Verdict]  # the worst first
     warnings: list[str]
 
     def to_json(self) -> dict[str, Any]:

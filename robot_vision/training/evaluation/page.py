@@ -11,7 +11,7 @@ from robot_vision.files import replacing
 from robot_vision.frames.images import map_ahead, read_image
 from robot_vision.training.cutouts import cut
 from robot_vision.training.evaluation.evaluate import Evaluation
-from robot_vision.training.evaluation.outcome import Mistake, Outcome
+from robot_vision.training.evaluation.outcome import Outcome, Verdict
 from robot_vision.viewer.page import jpeg_url, render_page
 
 _THUMBNAIL_PX = 240
@@ -51,7 +51,7 @@ def _points(precision: np.ndarray, recall: np.ndarray) -> str:
     return " ".join(f"{100 * x:.1f},{100 - 100 * y:.1f}" for x, y in points)
 
 
-def _thumbnail(mistake: Mistake) -> str:
+def _thumbnail(mistake: Verdict) -> str:
     pixels = cut(read_image(mistake.path), mistake.box)
     height, width = pixels.shape[:2]
     scale = min(1, _THUMBNAIL_PX / max(height, width))
