@@ -29,7 +29,9 @@ def write_sheet(board: Board, paper: str, path: Path) -> None:
     if board.dictionary:
         pattern = board.charuco().generateImage((squares * side).tolist())
     else:
-        pattern = (np.indices(squares[::-1].tolist()).sum(axis=0) % 2 * 255).astype(np.uint8).repeat(side, 0).repeat(side, 1)
+        pattern = (
+            (np.indices(squares[::-1].tolist()).sum(axis=0) % 2 * 255).astype(np.uint8).repeat(side, 0).repeat(side, 1)
+        )
     sheet = np.full(np.round(paper_mm[::-1] * _DOTS_PER_MM).astype(int), 255, np.uint8)
     top, left = (np.array(sheet.shape) - pattern.shape) // 2
     sheet[top : top + len(pattern), left : left + pattern.shape[1]] = pattern
