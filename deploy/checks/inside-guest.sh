@@ -4,16 +4,19 @@ set -eu
 [ -d /srv/scene ] || { echo "This is for systemd-guest.sh to run." >&2; exit 2; }
 trap '[ $? = 0 ] || journalctl --no-pager -u robot-vision -n 60' EXIT
 
+failed=
 show() { systemctl show --value --property "$1" robot-vision; }
 logged() { journalctl --no-pager -u robot-vision | grep -q "$1"; }
 restarted() { [ "$(show NRestarts)" = "$1" ] && systemctl --quiet is-active robot-vision; }
 status_has() { show StatusText | grep -q "$1"; }
 recorded() { find /var/lib/robot-vision/recordings -name '*.mcap' -size +50k | grep -q .; }
 uart_sent() { grep -q '^1:.* tx:[1-9]' /proc/tty/driver/serial; }
+kernels() { find /var/cache/robot-vision -name '*.nbi' "$@" | grep -q .; }
+compiled_ahead() { kernels && ! kernels -newer /etc/systemd/system/robot-vision.service; }
 check() {
     what=$1
     shift
-    for _ in $(seq 60); do
+    for _ in $(seq 30); do
         if "$@"; then
             echo "ok: $what ($(cut -d' ' -f1 /proc/uptime) s)"
             return
@@ -21,7 +24,7 @@ check() {
         sleep 1
     done
     echo "FAILED: $what"
-    exit 1
+    failed=1
 }
 
 cp /srv/scene/*.yaml /etc/robot-vision
@@ -35,7 +38,7 @@ check "it starts at boot" systemctl --quiet is-enabled robot-vision
 check "the settings are untouched" cmp /srv/scene/robot.yaml /etc/robot-vision/robot.yaml
 check "one release is left" test "$(find /opt/robot-vision -maxdepth 1 -name 'release-*' | wc -l)" = 1
 check "it uses apt's numpy" /opt/robot-vision/current/bin/python -c 'import numpy; assert "/usr/lib" in numpy.__file__'
-check "the kernels were compiled ahead" test -z "$(find /var/cache/robot-vision -name '*.nbi' -newer /etc/systemd/system/robot-vision.service)"
+check "the kernels were compiled ahead" compiled_ahead
 check "it runs as its own user" test "$(stat -c %U "/proc/$(show MainPID)")" = robot-vision
 check "it sees the wire in the video" status_has "^clear"
 check "it writes to the UART" uart_sent
@@ -76,4 +79,5 @@ journalctl --no-pager --output cat -u robot-vision
 check "the program is gone" test ! -e /opt/robot-vision -a ! -e /etc/systemd/system/robot-vision.service
 check "the settings are kept" test -s /etc/robot-vision/robot.yaml
 check "the recordings are kept" recorded
+[ -z "$failed" ]
 echo "All checks passed"

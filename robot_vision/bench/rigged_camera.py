@@ -12,7 +12,6 @@ from robot_vision.bench.service_scene import SETTINGS, VIDEO
 from robot_vision.frames.camera import Camera, CameraError
 from robot_vision.frames.pi_camera import NEXT_PICTURE_S
 from robot_vision.frames.sources import open_source
-from robot_vision.models.model_file import load_model
 from robot_vision.service.serve import serve
 from robot_vision.settings.loading import load_settings
 
@@ -52,4 +51,4 @@ class RiggedCamera(Camera):
 
 if __name__ == "__main__":
     scene, port = Path(sys.argv[1]), sys.argv[2]
-    serve(load_settings(scene / SETTINGS), load_model(), RiggedCamera(scene), port, scene / "recordings")
+    serve(load_settings(scene / SETTINGS), None, RiggedCamera(scene), port, scene / "recordings")

@@ -28,7 +28,6 @@ def command(
     from robot_vision.errors import InputError
     from robot_vision.frames.cameras import camera_for
     from robot_vision.frames.played_video import PlayedVideo
-    from robot_vision.models.model_file import load_model
     from robot_vision.service.serve import serve
     from robot_vision.settings.loading import load_settings
 
@@ -36,7 +35,7 @@ def command(
         raise InputError("--loop repeats a video: name one with --source")
     settings = load_settings(config)
     camera = PlayedVideo(source, loop) if source else camera_for(settings.camera)
-    serve(settings, load_model(model), camera, port, record, _print_decision if as_json else None)
+    serve(settings, model, camera, port, record, _print_decision if as_json else None)
 
 
 def _print_decision(decision: "Decision", latency_s: float) -> None:

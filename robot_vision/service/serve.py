@@ -1,6 +1,5 @@
 """Starting the service, keeping it turning, and stopping it cleanly."""
 
-import gc
 import logging
 import signal
 from collections.abc import Iterator
@@ -10,10 +9,10 @@ from pathlib import Path
 from robot_vision.errors import InputError
 from robot_vision.frames.camera import Camera
 from robot_vision.guidance.setup import Setup
-from robot_vision.guidance.step import warm_up
-from robot_vision.models.model_file import Model
+from robot_vision.models.model_file import load_model
 from robot_vision.recording.writer import Recorder
 from robot_vision.service.camera_feed import CameraFeed
+from robot_vision.service.footprint import riding_part, warm_up_lean
 from robot_vision.service.journal import logging_aside
 from robot_vision.service.loop import Listener, Loop
 from robot_vision.service.restraint import fitting_lens, missing_figures
@@ -27,7 +26,7 @@ log = logging.getLogger(__name__)
 
 def serve(
     settings: Settings,
-    model: Model,
+    model: Path | None,
     camera: Camera,
     port: str | None = None,
     record: Path | None = None,
@@ -36,15 +35,14 @@ def serve(
     """Run until SIGTERM, SIGINT or the end of a video. `port` and `record` take the place of the settings' own."""
     lens, no_lens = fitting_lens(settings, camera)
     uncalibrated = "; ".join(filter(None, (no_lens, missing_figures(settings))))
-    setup = Setup(settings, model, lens)
-    warm_up(setup)
-    gc.freeze()  # a full collection over numba's objects would take longer than a frame
+    setup = Setup(settings, riding_part(load_model(model)), lens)
+    warm_up_lean(setup)
     notifier = Notifier()
 
     with ExitStack() as stack:
         signals = stack.enter_context(_caught_signals())
         stack.enter_context(logging_aside())
-        log.info("model %08x, pictures of %dx%d", model.id, *camera.size_px)
+        log.info("model %08x, pictures of %dx%d", setup.model.id, *camera.size_px)
         recorder = None
         if record or settings.recording.enabled:
             folder = record or recordings_folder(settings.recording)

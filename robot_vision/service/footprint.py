@@ -1,0 +1,43 @@
+"""Keeping the service small enough for a board with 512 MB."""
+
+import ctypes
+import gc
+import sys
+from contextlib import suppress
+from importlib import import_module
+
+from robot_vision.guidance.setup import Setup
+from robot_vision.guidance.step import warm_up
+from robot_vision.models.model_file import Model
+
+_M_ARENA_MAX = -8
+
+
+def riding_part(model: Model) -> Model:
+    """The namer alone, under the whole file's id. The parts for photos are many times its size."""
+    if "namer" not in model.parts:
+        return model  # Setup refuses it, and names the parts that it has
+    lean = Model({"namer": model.parts["namer"]}, model.source)
+    vars(lean)["id"] = model.id
+    return lean
+
+
+def warm_up_lean(setup: Setup) -> None:
+    _spare_numba_the_blas()
+    warm_up(setup)
+    gc.collect()
+    gc.freeze()  # a full collection over numba's objects would take longer than a frame
+    with suppress(AttributeError):  # glibc only
+        libc = ctypes.CDLL(None)
+        libc.malloc_trim(0)
+        libc.mallopt(_M_ARENA_MAX, 1)  # or each thread keeps its own pool of freed frames
+
+
+def _spare_numba_the_blas() -> None:
+    """numba imports SciPy's linear algebra, 12 MB, only to see whether it is there. A kernel can still ask for it."""
+    if "scipy.linalg" not in sys.modules:
+        sys.modules["scipy.linalg"] = None  # type: ignore[assignment]
+        try:
+            import_module("numba.np.arraymath")
+        finally:
+            del sys.modules["scipy.linalg"]
