@@ -1,5 +1,6 @@
 """`robot-vision calibrate board` and `calibrate camera`"""
 
+import os
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -112,6 +113,8 @@ def _check_replaceable(output: Path) -> None:
     """A slip such as `--output robot.yaml` must not cost the user that file."""
     from calibration.lens_file import read_lens
 
+    if output.parent.exists() and not os.access(output.parent, os.W_OK):  # now, not after minutes of waving a board
+        raise InputError(f"you may not write to {output.parent}: use sudo, or choose another --output")
     try:
         if output.exists() and output.stat().st_size:
             read_lens(output)

@@ -49,7 +49,8 @@ def calibrate_mount(
     fit = measure_mount(setup, with_progress(frames, "Finding the wire"), diameter_mm)
     changes = mount_changes(setup.settings, fit, diameter_mm)
     if not as_json:
-        print(f"{fit.frames_used} of {fit.frames} frames place the wire to {fit.doubt_mm:.1f} mm (one standard error).")
+        print(f"{fit.frames_used} of {fit.frames} frames agree to {fit.doubt_mm:.1f} mm (one standard error).")
+        print("Light on the wire's rim can add an error of 5 to 10%: compare the result with a rule.")
         print("It vanishes {:+.1f} degrees right of the camera's axis, and {:+.1f} above.".format(*fit.aim_deg))
         if "range" in changes:
             print(f"The range correction ({setup.settings.range}) was for another mount: run `calibrate range` again.")

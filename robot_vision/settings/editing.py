@@ -25,7 +25,7 @@ def write_settings(path: Path, changes: Changes) -> None:
         for section, values in changes.items():
             wanted[section] |= values
             for key, value in values.items():
-                text = _with_value(text, section, key, f"{value:g}")
+                text = _with_value(text, section, key, str(value).removesuffix(".0"))
         with replacing(path) as scratch:
             scratch.touch(0o600)  # the file may hold the live view's token
             scratch.write_bytes(text.encode("utf-8", "surrogateescape"))

@@ -33,7 +33,7 @@ def train_saliency(job: Job) -> dict[str, Part]:
     """With boxes, the same machines also become the detector, and learn which red regions are nothing."""
     if not job.dataset.has_boxes:
         return SALIENCY_CROPS(job)
-    part, _ = fit_part(job, Examples.of(region_cutouts(job)), SALIENCY_CROPS.fit, SALIENCY_CROPS.features, {})
+    part = fit_part(job, Examples.of(region_cutouts(job)), SALIENCY_CROPS.fit, SALIENCY_CROPS.features, {})
     return {classifier.PART: part, detector.PART: part}
 
 

@@ -84,3 +84,22 @@ def test_a_poor_photo_is_not_judged(model, pixels, box, reason):
 def test_another_model_is_refused():
     with pytest.raises(InputError, match="--recipe surface"):
         judge(load_model(), in_frame(metal(0, False)), BOX)
+
+
+def test_with_boxes_the_saliency_recipe_detects_balls_and_not_rough_red_patches(cli, tmp_path):
+    rng = np.random.default_rng(0)
+    for name in ("set/images", "set/labels"):
+        (tmp_path / name).mkdir(parents=True)
+    (tmp_path / "set" / "data.yaml").write_text("train: images\nnames: [ball]\n")
+    for index in range(13):
+        pixels = cv2.resize(rng.integers(90, 200, (6, 6), np.uint8), (200, 200))[..., None].repeat(3, axis=2)
+        x, y = rng.integers(30, 70, 2).tolist()
+        cv2.circle(pixels, (x, y), 20, (0, 70, 230), -1)
+        pixels[130:170, 120:180] = np.multiply((20, 60, 200), rng.uniform(0.5, 1.2, (40, 60, 1)))
+        cv2.imwrite(str(tmp_path / (f"set/images/{index}.png" if index < 12 else "new.png")), pixels)
+        if index < 12:
+            (tmp_path / f"set/labels/{index}.txt").write_text(f"0 {x / 200} {y / 200} 0.2 0.2\n")
+    train(tmp_path / "set", tmp_path / "model", recipe="saliency-lssvm")
+    (found,) = cli.records("detect", tmp_path / "new.png", "--model", tmp_path / "model")[0]["detections"]
+    assert found["label"] == "ball"
+    assert found["box"] == pytest.approx([x - 20, y - 20, x + 20, y + 20], abs=2)
