@@ -8,6 +8,7 @@ import typer
 
 from robot_vision.cli.options import ConfigOption, JsonOption, ModelOption
 from robot_vision.cli.output import print_json, print_table, with_progress
+from robot_vision.errors import InputError
 
 if TYPE_CHECKING:
     from robot_vision.bench.replay_outputs import Summary
@@ -56,6 +57,8 @@ def command(
     from robot_vision.bench.shots import Playback
     from robot_vision.bench.truth import read_truth
 
+    if lossless and not record:
+        raise InputError("--lossless goes with --record")
     outputs.check_outputs((video, csv, record), inputs=(source, config, model, timestamps, rig, truth))
     playback = Playback(speed_mm_s, start_s, float("inf") if end_s is None else end_s, fps, timestamps)
     faults = [Fault.parse(text) for text in fault or ()]
@@ -91,7 +94,7 @@ def command(
 
 def _print_summary(summary: "Summary", first_s: float) -> None:
     print_table(
-        ("frame", "time s", "state", "hint", "clear mm", "limit mm/s", "reason"),
+        ("frame", "time\ns", "state", "hint", "clear\nmm", "limit\nmm/s", "reason"),
         (
             (d.frame, f"{d.time_s - first_s:.2f}", d.state, d.hint, d.clear_mm, d.max_speed_mm_s, d.reason)
             for d in summary.changes
@@ -119,9 +122,8 @@ def _print_score(score: "Score") -> None:
         for a in score.approaches
     ]
     if rows:
-        print_table(
-            ("frames", "truth", "outcome", "first sight mm", "range error", "stop margin mm"), rows, "Approaches"
-        )
+        headings = "frames", "truth", "outcome", "first\nsight mm", "range\nerror", "stop\nmargin mm"
+        print_table(headings, rows, "Approaches")
     print(f"Frames scored: {score.frames}. Clear past an obstacle: {score.clear_past_obstacle}.", end=" ")
     print(f"Wrong about the insulator: {score.wrong_insulator}.")
     rate = f" in {score.travelled_mm / 1000:.1f} m ({score.needless_stops_per_km} per km)" if score.travelled_mm else ""

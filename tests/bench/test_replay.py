@@ -3,6 +3,7 @@ import json
 import shutil
 import time
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -13,6 +14,8 @@ from robot_vision.bench.faults import Fault
 from robot_vision.bench.replay import Replay
 from robot_vision.bench.rig import read_rig
 from robot_vision.bench.shots import Playback
+from robot_vision.cli.replay import command
+from robot_vision.errors import InputError
 from robot_vision.frames.sources import open_source
 from robot_vision.frames.video_writer import write_video
 from robot_vision.recording.reader import open_run
@@ -159,13 +162,19 @@ def test_compare_passes_the_same_and_fails_a_wrong_wire(cli, run, tmp_path):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (("--video", "video.mp4"), "already in use"),
-        (("--truth", "truth.csv", "--csv", "truth.csv"), "already in use"),
-        (("--start-s", "99"), "no frame between"),
-        (("--speed-mm-s", "nan"), "--speed-mm-s"),
-        (("--port", "absent"), "absent"),
-        (("--config", "absent.yaml"), "absent.yaml"),
+        ({"video": Path("video.mp4")}, "already in use"),
+        ({"truth": Path("truth.csv"), "csv": Path("truth.csv")}, "already in use"),
+        ({"start_s": 99}, "no frame between"),
+        ({"speed_mm_s": float("nan")}, "--speed-mm-s"),
+        ({"config": Path("absent.yaml")}, "absent.yaml"),
+        ({"lossless": True}, "--record"),
     ],
 )
-def test_unusable_options_are_refused(cli, run, options, message):
-    assert message in cli.refusal("replay", "video.mp4", *options, cwd=run)
+def test_unusable_options_are_refused(run, monkeypatch, options, message):
+    monkeypatch.chdir(run)
+    with pytest.raises(InputError, match=message):
+        command(run / "video.mp4", **options)
+
+
+def test_a_missing_port_is_refused(cli, run, tmp_path):
+    assert "absent" in cli.refusal("replay", run / "video.mp4", "--port", tmp_path / "absent")
