@@ -30,7 +30,8 @@ class Walk:
 
     def suspects(self) -> list[tuple[float, float]]:
         """The reach of each place where something may start, and the probability that the wire is not bare there."""
-        found, index, count = [], 0, len(self.bare)
+        found: list[tuple[float, float]] = []
+        index, count = 0, len(self.bare)
         while index < count:
             # Behind the first suspect, the wire is often hidden, so only the start of a new thing counts.
             if (self.start[index] if found and found[-1][1] > 0.9 else 1 - self.bare[index]) < 0.3:

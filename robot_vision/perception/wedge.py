@@ -1,8 +1,12 @@
 """Our wire as it appears: a wedge whose point is where the wire would vanish."""
 
+import math
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
+
+Reach = TypeVar("Reach", float, np.ndarray)
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,13 +18,13 @@ class Wedge:
     bearing_rad: float  # from the apex toward the near wire: 0 is right, pi/2 down
     taper: float  # half width over reach
 
-    def points_px(self, reach_px: np.ndarray | float, side: float = 0.0) -> tuple[np.ndarray, np.ndarray]:
+    def points_px(self, reach_px: Reach, side: float = 0.0) -> tuple[Reach, Reach]:
         """Columns and rows of the axis or, with `side` -1 or 1, of an edge."""
-        cos, sin, out = np.cos(self.bearing_rad), np.sin(self.bearing_rad), side * self.taper
+        cos, sin, out = math.cos(self.bearing_rad), math.sin(self.bearing_rad), side * self.taper
         return self.apex_x_px + reach_px * (cos - out * sin), self.apex_y_px + reach_px * (sin + out * cos)
 
     def reach_px(self, x_px: float, y_px: float) -> float:
-        cos, sin = np.cos(self.bearing_rad), np.sin(self.bearing_rad)
+        cos, sin = math.cos(self.bearing_rad), math.sin(self.bearing_rad)
         return float((x_px - self.apex_x_px) * cos + (y_px - self.apex_y_px) * sin)
 
     def toward(self, other: "Wedge", share: float) -> "Wedge":
@@ -32,7 +36,7 @@ class Wedge:
 
     def border_px(self, shape: tuple[int, ...]) -> float:
         """The reach at which the axis leaves a picture."""
-        cos, sin = float(np.cos(self.bearing_rad)), float(np.sin(self.bearing_rad))
+        cos, sin = math.cos(self.bearing_rad), math.sin(self.bearing_rad)
         across = shape[1] - 1 - self.apex_x_px if cos > 0 else self.apex_x_px
         down = shape[0] - 1 - self.apex_y_px if sin > 0 else self.apex_y_px
         return min(across / max(abs(cos), 1e-9), down / max(abs(sin), 1e-9))

@@ -15,10 +15,10 @@ from robot_vision.training.namer_views import VIEWS_A_SCENE, simulated_views
 from robot_vision.training.reduced_svm import Samples, Size, calibrated, fit_reduced_svm
 
 SIZES = {
-    "walk": Size(64, 512, 20, (0.5, 0.3, 0.3)),
-    "name": Size(80, 512, 36, (0.8, 0.2, 0.2, 0.2, 0.2)),
-    "string": Size(32, 192, 30, (0.1,) * 4),
-    "closeup": Size(56, 384, 36, (0.5,) * 4),
+    "walk": Size(64, 640, 12, (0.6, 0.3, 0.4), dropout=0.1),
+    "name": Size(96, 768, 26, (1.0, 0.15, 0.15, 0.15, 0.15)),
+    "string": Size(40, 256, 14, (0.1,) * 4),
+    "closeup": Size(56, 384, 20, (0.5,) * 4),
 }
 # What a place is called when it is like nothing in training: never bare wire.
 _FALLBACKS = {"walk": "hidden", "name": UNKNOWN, "string": NOTHING, "closeup": NOTHING}

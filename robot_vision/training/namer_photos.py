@@ -40,7 +40,7 @@ def rig_views(data: Path, copies: int, left_out_mm: tuple[tuple[int, int], ...] 
             corners = np.array([[float(row[x]), float(row[y]), 1] for x, y in (("x0", "y0"), ("x1", "y1"))])
             for _ in range(copies):
                 zoom = rng.uniform(0.85, 1.2)
-                matrix = cv2.getRotationMatrix2D((320, 240), rng.normal(0, 2), zoom)
+                matrix = np.asarray(cv2.getRotationMatrix2D((320, 240), rng.normal(0, 2), zoom), float)
                 matrix[:, 2] += rng.normal(0, (20, 12))
                 if rng.random() < 0.5:
                     matrix[0] = (0, 0, _SIZE_PX[0] - 1) - matrix[0]

@@ -83,7 +83,7 @@ def simulated_views(numbers: range, photos: Sequence[np.ndarray] = ()) -> Iterat
                 tilt_rad = np.array([math.atan(offset_mm[1] / range_mm) * rng.uniform(0.6, 1.2), 0, 0])
                 weather = replace(weather, tilt_rad=weather.tilt_rad + tilt_rad)
             if photos and rng.random() < 0.25:
-                scenery = backdrop.from_photo(rng, photos[rng.integers(len(photos))])
+                scenery = backdrop.from_photo(rng, photos[int(rng.integers(len(photos)))])
             else:
                 scenery = np.roll(landscapes[rng.integers(len(landscapes))], rng.integers(-120, 120), axis=1)
             varied = replace(scene, weather=weather, offset_mm=offset_mm, photo=scenery)
