@@ -13,6 +13,7 @@ from pydantic import BaseModel, StringConstraints, ValidationError
 from robot_vision.errors import InputError
 from robot_vision.files import replacing
 from robot_vision.guidance.decision import Box, Obstacle
+from robot_vision.models.namer import NOTHING
 from robot_vision.recording.reader import Run
 from robot_vision.tables import identifier
 from robot_vision.text_files import read_text
@@ -117,6 +118,8 @@ def _checked(label: str) -> str:
     name = identifier(label)
     if not name:
         raise InputError(f"'{label}' cannot be a label: use letters, digits and underscores")
+    if name == NOTHING:
+        raise InputError(f"a track cannot be labelled {NOTHING}: no label may make the wire clear")
     return name
 
 

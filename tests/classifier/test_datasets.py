@@ -78,7 +78,7 @@ LAYOUTS = {
         "images/val/a.jpg": None,
         "labels/train/a.txt": YOLO,
         "labels/val/a.txt": "0 0.5 0.5 0.1 0.1",
-        "data.yaml": windows("path: D:\\sets\ntrain: images\\train\nval: images\\val\nnames:\n  0: ball\n  1: damper"),
+        "data.yaml": windows("path: D:\\sets\ntrain: Images\\train\nval: images\\val\nnames:\n  0: ball\n  1: damper"),
     },
     "yolo, split outside": {
         "train/images/a.jpg": None,
@@ -153,6 +153,7 @@ LAUGHS = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(10))
     ("files", "cause"),
     [
         ({}, "no labelled pictures"),
+        ({"images/a.jpg": None, "a.json": ""}, "no Pascal VOC, COCO or YOLO labels"),
         ({"a.jpg": None, "a.json": coco("b.jpg")}, "b.jpg, which was not found"),
         ({"a.jpg": None, "a.json": coco(width=100, height=200)}, "drawn on 100x200"),
         ({"a.jpg": None, "a.json": coco(category_id=4)}, "does not list"),

@@ -47,7 +47,14 @@ def test_a_label_is_kept_beside_the_recording_until_forgotten(cli, tmp_path):
     assert listed == [(1, 4, "damper", None), (2, 6, "unknown", "bird_diverter")]
     assert "bird_diverter" not in cli("label", tmp_path, 2, "--forget").stdout
     assert labels(tmp_path) == [None, None]
-    assert "no track 9" in cli.refusal("label", tmp_path, 9, "damper")
+
+
+@pytest.mark.parametrize(
+    ("track", "label", "cause"), [(9, "damper", "no track 9"), (1, "?", "letters"), (1, "Background", "clear")]
+)
+def test_unusable_labels_are_refused(tmp_path, track, label, cause):
+    with pytest.raises(InputError, match=cause):
+        give_label(open_run(record(tmp_path)), track, label)
 
 
 def test_labels_never_pass_to_another_run_of_the_same_name(tmp_path):

@@ -64,7 +64,8 @@ class Dataset:
 
     def spelt_as(self, known: Iterable[str]) -> "Dataset":
         """Labels that differ only in case, spaces or hyphens become one, in its `known` spelling if it has one."""
-        spellings = {label_key(label): label for label in (*self.classes, BACKGROUND, *known)}
+        composed = (unicodedata.normalize("NFC", label) for label in self.classes)  # macOS saves accents apart
+        spellings = {label_key(label): label for label in (*composed, BACKGROUND, *known)}
 
         def spell(label: str) -> str:
             return spellings.get(label_key(label), label)

@@ -51,6 +51,8 @@ def _open_folder(root: Path, split: Split, yolo_index: Path | None = None) -> Da
     # A list of names may lie beside class folders too.
     if yolo_index and any(path != yolo_index for path in files_ending(root, ".txt")):
         return read_yolo(yolo_index, root, split)
+    if pictures := inside.get("images") or inside.get("jpegimages"):  # no class is called that
+        raise InputError(f"{pictures} has no Pascal VOC, COCO or YOLO labels beside it")
     return read_class_folders(root)
 
 

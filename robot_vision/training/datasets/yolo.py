@@ -12,6 +12,7 @@ from robot_vision.training.datasets.files import (
     MAX_LABEL_BYTES,
     PictureFinder,
     Split,
+    children,
     clipped,
     files_ending,
     image_size,
@@ -76,15 +77,25 @@ def _read_index(index: Path, split: Split) -> tuple[dict[int, str], list[str]]:
 def _pictures_at(written: str, index: Path) -> list[Path]:
     """Exports often carry `../` or another machine's folders in front, so the longest tail that exists is taken."""
     parts = [part for part in PureWindowsPath(written).parts if part != "\\"]
-    tails = [index.parent.joinpath(*parts[start:]) for start in range(len(parts))]
-    inside_first = sorted(tails, key=lambda path: ".." in path.parts[len(index.parent.parts) :])
-    path = next((path for path in (*inside_first, index.parent / written) if path.exists()), None)
+    tails = (_below(index.parent, parts[start:]) for start in range(len(parts)))
+    literal = index.parent / PureWindowsPath(written).as_posix()
+    # `../train` may truly lie outside; but the exports that write it keep it inside, so that is tried first.
+    candidates = (*tails, literal) if parts[:1] == [".."] else (literal, *tails)
+    path = next((path for path in candidates if path and path.exists()), None)
     if path is None:
         raise InputError(f"{index} names {written}, which was not found")
     if path.is_dir():
         return find_images(path, recursive=True)
     finder = PictureFinder(index.parent)
     return [finder.find(line, path) for line in read_lines(path)]
+
+
+def _below(folder: Path, parts: list[str]) -> Path | None:
+    """Whatever the letter case, as on Windows."""
+    path: Path | None = folder
+    for part in parts:
+        path = children(path).get(part.lower()) if path and path.is_dir() else None
+    return path
 
 
 def _read_boxes(path: Path, names: dict[int, str], size: tuple[int, int]) -> tuple[LabelledBox, ...]:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from robot_vision.frames.images import map_ahead
+from robot_vision.models.detector import PART
 from robot_vision.models.model_file import Model
 from robot_vision.perception.scan_boxes import best_overlap, overlaps
 from robot_vision.perception.scan_photo import Detection, Detector
@@ -15,7 +16,6 @@ from robot_vision.training.groups import fingerprint, group_pictures
 from robot_vision.training.job import Progress
 from robot_vision.training.metrics import average_precision, class_figures, precision_recall
 
-PART = "detector"
 LEAST_OVERLAP = 0.5
 LEAST_CONFIDENCE = 0.02  # where the curves end
 WORKING_CONFIDENCE = 0.5  # where precision, recall and F1 are taken
