@@ -7,6 +7,7 @@ trap '[ $? = 0 ] || journalctl --no-pager -u robot-vision -n 60' EXIT
 failed=
 show() { systemctl show --value --property "$1" robot-vision; }
 logged() { journalctl --no-pager -u robot-vision | grep -q "$1"; }
+this_run_logged() { journalctl --no-pager "_SYSTEMD_INVOCATION_ID=$(show InvocationID)" | grep -q "$1"; }
 restarted() { [ "$(show NRestarts)" = "$1" ] && systemctl --quiet is-active robot-vision; }
 status_has() { show StatusText | grep -q "$1"; }
 recorded() { find /var/lib/robot-vision/recordings -name '*.mcap' -size +50k | grep -q .; }
@@ -69,11 +70,13 @@ systemctl daemon-reload
 systemctl start robot-vision
 check "it reports a missing camera" status_has "cannot open the camera"
 modprobe vivid n_devs=1 node_types=0x1
-check "it reads the camera once that appears" logged "camera: pictures arrive"
+check "it reads the camera once that appears" this_run_logged "camera: pictures arrive"
 systemctl stop robot-vision
-runuser -u robot-vision -- /usr/local/bin/robot-vision doctor || true
+runuser -u robot-vision -- /usr/local/bin/robot-vision doctor > /tmp/doctor.txt 2>&1 || true
+cat /tmp/doctor.txt
+check "doctor finds the camera" grep -q "camera  *ok" /tmp/doctor.txt
 systemd-analyze security robot-vision | tail -n 1
-journalctl --no-pager --output cat -u robot-vision
+journalctl --output cat -u robot-vision | cat
 
 /srv/deploy/install.sh --uninstall
 check "the program is gone" test ! -e /opt/robot-vision -a ! -e /etc/systemd/system/robot-vision.service

@@ -43,12 +43,14 @@ class UsbCamera(Camera):
         if not captured:
             raise CameraError(f"{self._settings.device} sends no pictures: check its cable")
         stamp_s = self._device.get(cv2.CAP_PROP_POS_MSEC) / 1000
-        if not 0 <= time.monotonic() - stamp_s < _MAX_STAMP_AGE_S:
+        now_s = time.monotonic()
+        if abs(now_s - stamp_s) > _MAX_STAMP_AGE_S:
             raise CameraError(f"the driver of {self._settings.device} does not say when a picture was taken")
         if self._settings.upside_down:
             pixels = cv2.rotate(pixels, cv2.ROTATE_180)
         # The driver stamps the arrival of the first rows. Their exposure began at most one frame earlier.
-        return pixels, stamp_s - 1 / self._settings.fps
+        # Some drivers stamp ahead, with the time when the frame is due to end.
+        return pixels, min(stamp_s, now_s) - 1 / self._settings.fps
 
     def close(self) -> None:
         self._device.release()

@@ -130,7 +130,7 @@ class Loop:
         note_change = self._changes.note
         note_change("camera", "pictures arrive" if cycle.frame else seen.reason, now_s, warn=not cycle.frame)
         note_change("link", link, now_s, warn=link != UP)
-        note_change("motion", restraint.text or "allowed", now_s, warn=bool(restraint.text))
+        note_change("restraint", restraint.text or "none", now_s, warn=bool(restraint.text))
         if cycle.frame:
             key = seen.state, seen.hint, seen.health, [(each.id, each.label) for each in seen.obstacles[:1]]
             note_change("ahead", f"{seen.state}, {seen.hint}: {seen.reason}", now_s, key=key)

@@ -15,7 +15,7 @@ class CameraSettings(Section):
     number: int = Field(0, ge=0, le=15)  # Pi only: which of the board's cameras
     width_px: int = Field(640, ge=160, le=4096, multiple_of=2)
     height_px: int = Field(480, ge=120, le=4096, multiple_of=2)
-    fps: float = Field(30, ge=10, le=120)  # any slower, and a decision runs out before the next one comes
+    fps: float = Field(30, ge=10, le=120)  # any slower, and the gap between pictures counts as a camera fault
     sensor_width_px: int | None = Field(None, gt=0)  # Pi only; unset: the smallest mode with the widest view
     sensor_height_px: int | None = Field(None, gt=0)
     focus_mm: float = Field(1000, ge=50, le=100_000)  # Pi only, for lenses with a motor

@@ -98,10 +98,10 @@ def test_heat(tmp_path, celsius, result):
 
 
 def seen(health="ok", latency_s=0.05):
-    return [(Decision(index, index / 10, "", health=health), latency_s) for index in range(20)]
+    return [(Decision(index, index / 10, "", health=health, valid_ms=400), latency_s) for index in range(20)]
 
 
-@pytest.mark.parametrize(("latency_s", "result"), [(0.05, "ok"), (0.08, "warn"), (0.11, "fail")])
+@pytest.mark.parametrize(("latency_s", "result"), [(0.05, "ok"), (0.15, "warn"), (0.35, "fail")])
 def test_speed(latency_s, result):
     assert trial.check_speed(seen(latency_s=latency_s)).result == result
 

@@ -18,6 +18,7 @@ from robot_vision.service.loop import Loop
 from robot_vision.viewer.focus import focus_score
 
 TRIAL_S = 3.0  # an Arduino restarts when its port opens, and takes 2 s over it
+BRISK_MS = 200  # older pictures cost speed
 _BUSY = "if the service is running, stop it first: sudo systemctl stop robot-vision"
 _PICTURE_REMEDIES = {
     "dark": "take the cap off, wait for daylight, or raise camera.max_exposure_ms",
@@ -89,7 +90,7 @@ def check_speed(seen: list[tuple[Decision, float]]) -> Finding:
     age_ms, valid_ms = ages_ms[int(0.9 * len(ages_ms))], seen[-1][0].valid_ms
     fps = (len(seen) - 1) / (seen[-1][0].time_s - seen[0][0].time_s)
     detail = f"{fps:.0f} decisions a second; nine in ten are replaced by {age_ms:.0f} ms of their {valid_ms} ms"
-    if age_ms < 0.8 * valid_ms:
+    if age_ms < min(valid_ms, BRISK_MS):
         return Finding("speed", "ok", detail)
     remedy = "raise camera.fps, lower the picture size, or stop other programs"
     return Finding("speed", "warn" if age_ms < valid_ms else "fail", detail, remedy)
