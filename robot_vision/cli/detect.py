@@ -11,7 +11,7 @@ from robot_vision.cli.options import JsonOption, ModelOption
 def command(
     paths: Annotated[list[Path] | None, typer.Argument(help="Photos, or folders to search for them.")] = None,
     model: ModelOption = None,
-    min_confidence: Annotated[float, typer.Option(min=0, max=1, help="Leave out what is less sure.")] = 0.4,
+    min_confidence: Annotated[float, typer.Option(min=0, max=1, help="Leave out what is less sure.")] = 0.5,
     output: Annotated[Path | None, typer.Option(help="A folder for copies with the boxes drawn on.")] = None,
     working_px: Annotated[
         int | None,

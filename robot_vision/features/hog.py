@@ -8,7 +8,8 @@ from functools import cache
 
 import numpy as np
 
-from robot_vision.features.hog_kernels import fill_blocks, fill_cells, fill_responses
+from robot_vision.features.hog_blocks import fill_blocks
+from robot_vision.features.hog_kernels import fill_cells, fill_responses
 
 MAX_BINS = 64
 _MAX_LEVEL = 1e9  # beyond this, squared gradients could overflow
@@ -55,12 +56,12 @@ def describe(grey_windows: np.ndarray, spec: HogSpec) -> np.ndarray:
     windows = _checked(grey_windows, dimensions=3)
     if windows.shape[1:] != (spec.height_px, spec.width_px):
         raise ValueError(f"windows must be {spec.height_px} rows by {spec.width_px} columns, not {windows.shape[1:]}")
-    return _block_maps(windows, spec).transpose(0, 2, 1, 3).reshape(len(windows), spec.length)
+    return _block_maps(windows, spec, by_column=True).reshape(len(windows), spec.length)
 
 
 def block_map(grey: np.ndarray, spec: HogSpec) -> np.ndarray:
     """float32[rows, cols, spec.block_length]: every normalised block of a picture, one cell apart."""
-    return _block_maps(_checked(grey, dimensions=2)[None], spec)[0]
+    return _block_maps(_checked(grey, dimensions=2)[None], spec, by_column=False)[0]
 
 
 def cell_map(grey: np.ndarray, cell_px: int, bins: int, signed: bool = False) -> np.ndarray:
@@ -94,11 +95,12 @@ def responses(features: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return out
 
 
-def _block_maps(greys: np.ndarray, spec: HogSpec) -> np.ndarray:
-    blocks = np.empty((len(greys), *spec.blocks_in(*greys.shape[1:]), spec.block_length), np.float32)
+def _block_maps(greys: np.ndarray, spec: HogSpec, by_column: bool) -> np.ndarray:
+    grid = spec.blocks_in(*greys.shape[1:])
+    blocks = np.empty((len(greys), *(grid[::-1] if by_column else grid), spec.block_length), np.float32)
     if blocks.size:
         across, down = _pixel_weights(spec.cell_px, spec.block_cells)
-        fill_blocks(greys, across, down, spec.bins, spec.signed, spec.sqrt_gamma, blocks)
+        fill_blocks(greys, across, down, spec.bins, spec.signed, spec.sqrt_gamma, by_column, blocks)
     return blocks
 
 

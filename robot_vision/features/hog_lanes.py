@@ -2,7 +2,6 @@
 
 LLVM cannot vectorise a histogram's scattered additions by itself. These are its own portable vector types, which it
 lowers to NEON, SSE or AVX. Positions count elements of a C-contiguous array and are not checked.
-Numba's cache does not see this file: after changing it, delete the `__pycache__` folders.
 """
 
 from typing import Any

@@ -1,5 +1,6 @@
 """The default detector recipe: a finder for each class of a data set with boxes."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +24,7 @@ from robot_vision.training.detector_fit import TooFewExamples
 from robot_vision.training.detector_photos import Album, Photo
 from robot_vision.training.detector_runs import teach_runs
 from robot_vision.training.detector_wholes import teach_wholes
+from robot_vision.training.groups import FINGERPRINTS
 from robot_vision.training.job import Job
 
 MIN_BOXES = 5
@@ -54,7 +56,10 @@ def train(job: Job) -> dict[str, Part]:
             warnings.append(f"the detector did not learn {label}: {error}")
     if not taught:
         raise InputError(f"{job.dataset.path}: {'; '.join(warnings) or 'every box is marked as one to ignore'}")
-    return {PART: finders_to_part(finders, {"boxes": taught, "seed": job.seed, "warnings": warnings})}
+    part = finders_to_part(finders, {"boxes": taught, "seed": job.seed, "warnings": warnings})
+    before = job.base.parts[PART].arrays.get(FINGERPRINTS, []) if job.add and PART in job.base.parts else []
+    seen = np.unique(np.vstack([album.fingerprints, *before]), axis=0)
+    return {PART: replace(part, arrays={**part.arrays, FINGERPRINTS: seen})}
 
 
 def train_bundled(data: Path) -> Part:

@@ -1,4 +1,4 @@
-"""The labelled photos as the detector sees them. They are read again for each pass, so memory does not grow with them."""
+"""The labelled photos as the detector sees them. Each pass reads them again, to keep memory small."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -41,9 +41,9 @@ class Album:
         pictures = job.dataset.pictures
         seen = job.progress(map_ahead(self._survey, pictures), "Reading the photos", len(pictures))
         self._readable = [(picture, *facts) for picture, facts in zip(pictures, seen, strict=True) if facts]
-        fingerprints = np.array([entry[3] for entry in self._readable])
-        readable = [entry[0] for entry in self._readable]
-        self._groups = group_pictures(readable, fingerprints) if readable else np.empty(0)
+        self.fingerprints = np.array([entry[3] for entry in self._readable])
+        self.pictures = [entry[0] for entry in self._readable]
+        self.groups = group_pictures(self.pictures, self.fingerprints) if self.pictures else np.empty(0)
 
     def _survey(self, picture: Picture) -> tuple[tuple[int, int], np.ndarray, np.ndarray] | None:
         if (pixels := self.job.dataset.read(picture)) is None:
@@ -61,7 +61,7 @@ class Album:
             used &= (boxes[:, 2:] - boxes[:, :2]).min(axis=1) >= _SMALLEST_BOX_PX
             complete = picture.is_complete_for(label)
             if complete or used.any():
-                group = int(self._groups[number])
+                group = int(self.groups[number])
                 photos.append(Photo(picture, number, group, width, height, boxes[used], boxes[~used], complete))
         return photos
 

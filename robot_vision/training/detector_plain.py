@@ -15,7 +15,8 @@ from robot_vision.models.model_file import Part
 from robot_vision.perception.scan_boxes import best_overlap, centres, sizes
 from robot_vision.perception.scan_plain import SPEC
 from robot_vision.training.datasets import BACKGROUND, Picture
-from robot_vision.training.detector_photos import some
+from robot_vision.training.detector_photos import Album, some
+from robot_vision.training.groups import FINGERPRINTS
 from robot_vision.training.job import Job
 from robot_vision.training.svm_fit import fit_svm
 
@@ -29,9 +30,11 @@ def train(job: Job) -> dict[str, Part]:
     labels = [label for label in job.dataset.classes if label != BACKGROUND]
     if not labels:
         raise InputError(f"{job.dataset.path} has only background")
-    arrays, counts, rng = {}, {}, np.random.default_rng(job.seed)
+    album, counts, rng = Album(job), {}, np.random.default_rng(job.seed)
+    if not album.pictures:
+        raise InputError(f"{job.dataset.path} has no readable picture")
+    pictures, arrays = album.pictures, {FINGERPRINTS: np.unique(album.fingerprints, axis=0)}
     for index, label in enumerate(labels):
-        pictures = job.dataset.pictures
         negatives = min(_MOST_A_PICTURE, math.ceil(_NEGATIVES / max(1, sum(p.label != label for p in pictures))))
         cut = map_ahead(partial(_windows, job, label, negatives), enumerate(pictures))
         rows = [row for rows in job.progress(cut, f"{label}: reading pictures", len(pictures)) for row in rows]
@@ -43,9 +46,9 @@ def train(job: Job) -> dict[str, Part]:
                 f"{counts[label]['negative']} windows of background; it needs {MIN_WINDOWS} of each"
             )
         chosen = np.concatenate([some(np.flatnonzero(sides == side), MAX_WINDOWS, rng) for side in (0, 1)])
-        windows, _, groups = zip(*(rows[row] for row in chosen), strict=True)
+        windows, _, numbers = zip(*(rows[row] for row in chosen), strict=True)
         features = describe(np.array(windows), SPEC)
-        fit = fit_svm(features, sides[chosen], np.array(groups), kernels=("linear",), seed=job.seed)
+        fit = fit_svm(features, sides[chosen], album.groups[list(numbers)], kernels=("linear",), seed=job.seed)
         arrays |= fit.svm.to_arrays(f"{index}.")
     return {PART: Part(PLAIN_RECIPE, tuple(labels), arrays, {}, {"windows": counts, "seed": job.seed})}
 
