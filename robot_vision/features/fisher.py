@@ -10,13 +10,14 @@ import numpy as np
 from robot_vision.features.patches import patches_of
 
 _ELONGATION_WEIGHT = 0.7  # of the cut-out's log aspect ratio, where the rest of the vector has length one
+_STEP = 1.25  # between whole numbers, in standard deviations
 _LEAST_LOG_ODDS = -30  # smaller shares would be denormal numbers, which are slow
 
 
 def describe_crop(
     pixels: np.ndarray, axes: np.ndarray, weights: np.ndarray, means: np.ndarray, variances: np.ndarray
 ) -> np.ndarray:
-    """Small whole numbers, about one standard deviation apart: as accurate as floats, and they pack into two bits.
+    """Small whole numbers: nearly as accurate as floats, and they pack into two bits each.
 
     `axes` project a patch into the space of the mixture.
     """
@@ -37,4 +38,4 @@ def describe_crop(
     vector /= np.sqrt(np.linalg.norm(vector, axis=1, keepdims=True) + 1e-6)
     elongation = abs(math.log(pixels.shape[0] / pixels.shape[1]))
     unit = np.append(vector / (np.linalg.norm(vector) + 1e-6), _ELONGATION_WEIGHT * elongation)
-    return np.rint(unit * math.sqrt(len(unit))).clip(-127, 127).astype(np.int8)
+    return np.rint(unit * (math.sqrt(len(unit)) / _STEP)).clip(-127, 127).astype(np.int8)

@@ -28,8 +28,8 @@ _MIXTURE_PICTURES = 500
 _MIXTURE_PATCHES = 30_000
 _COPIED_CUTOUTS = 3000  # a larger data set brings its own variety
 _SCENERY_A_PICTURE = 5
-_EASY_ROWS = 450
-_fit = partial(fit_svm, kernels=("rbf",), gammas=(0.4,), cs=(3.0, 12.0), search_rows=5500)
+_EASY_ROWS = 400
+_fit = partial(fit_svm, kernels=("rbf",), gammas=(0.4,), cs=(3.0, 12.0), search_rows=6000)
 
 
 def train(job: Job, scenery: Dataset | None = None) -> dict[str, Part]:
@@ -38,11 +38,11 @@ def train(job: Job, scenery: Dataset | None = None) -> dict[str, Part]:
     describe = describer("fisher", mixture)
     copied_share = _COPIED_CUTOUTS / sum(1 + len(picture.boxes) for picture in job.dataset.pictures)
 
-    def describe_with_copy(pixels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        views = [pixels, _disturbed(pixels, rng)] if rng.random() < copied_share else [pixels]
+    def describe_with_copies(pixels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        views = [pixels, *_copies(pixels, rng)] if rng.random() < copied_share else [pixels]
         return np.array([describe(view) for view in views])
 
-    cutouts = list(map_cutouts(describe_with_copy, job.dataset, job.seed, job.progress))
+    cutouts = list(map_cutouts(describe_with_copies, job.dataset, job.seed, job.progress))
     own_rows = sum(len(cutout.result) for cutout in cutouts)
     if scenery:
         cutouts += map_cutouts(
@@ -118,14 +118,22 @@ def _fit_mixture(job: Job) -> dict[str, np.ndarray]:
     return {name: np.ascontiguousarray(array, np.float32) for name, array in arrays.items()}
 
 
-def _disturbed(pixels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Noisy and, half of the time, tilted and framed differently. A long cut-out tilts less, to keep its ends."""
+def _copies(pixels: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
+    """One noisy and perhaps tilted, and sometimes one as small as a far fitting."""
+    near = _shrunk(pixels, 512)  # noise on a huge cut-out would be slow to make, and then lost
+    height, width = near.shape[:2]
+    if rng.random() < 0.5:
+        # A long cut-out tilts less, to keep its ends.
+        degrees = rng.choice((-1, 1)) * rng.uniform(12, 30) * min(height, width) / max(height, width)
+        turn = cv2.getRotationMatrix2D((width / 2, height / 2), degrees, rng.uniform(0.9, 1.2))
+        near = cv2.warpAffine(near, turn, (width, height), borderMode=cv2.BORDER_REFLECT)
+    far = [_shrunk(pixels, rng.uniform(22, 56))] if rng.random() < 0.4 else []
+    return [with_noise(near, rng), *far]
+
+
+def _shrunk(pixels: np.ndarray, side_px: float) -> np.ndarray:
+    """To at most the area of a square with this side."""
     height, width = pixels.shape[:2]
-    degrees = rng.choice((-1, 1)) * rng.uniform(12, 30) * min(height, width) / max(height, width)
-    turn = cv2.getRotationMatrix2D((width / 2, height / 2), degrees, rng.uniform(0.9, 1.2))
-    turn = turn if rng.random() < 0.5 else np.eye(2, 3)
-    # Noise on a huge cut-out would be slow to make, and lost when it is shrunk.
-    shrink = min(1, 512 / (height * width) ** 0.5)
-    size = (max(1, round(width * shrink)), max(1, round(height * shrink)))
-    turned = cv2.warpAffine(pixels, turn * shrink, size, borderMode=cv2.BORDER_REFLECT)
-    return with_noise(turned, rng)
+    scale = min(1, side_px / (height * width) ** 0.5)
+    size = (max(1, round(width * scale)), max(1, round(height * scale)))
+    return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
