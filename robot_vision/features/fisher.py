@@ -17,7 +17,7 @@ _LEAST_LOG_ODDS = -30  # smaller shares would be denormal numbers, which are slo
 def describe_crop(
     pixels: np.ndarray, axes: np.ndarray, weights: np.ndarray, means: np.ndarray, variances: np.ndarray
 ) -> np.ndarray:
-    """Small whole numbers: nearly as accurate as floats, and they pack into two bits each.
+    """In such units that, rounded to whole numbers for storing, the values lose little and pack into two bits each.
 
     `axes` project a patch into the space of the mixture.
     """
@@ -38,4 +38,4 @@ def describe_crop(
     vector /= np.sqrt(np.linalg.norm(vector, axis=1, keepdims=True) + 1e-6)
     elongation = abs(math.log(pixels.shape[0] / pixels.shape[1]))
     unit = np.append(vector / (np.linalg.norm(vector) + 1e-6), _ELONGATION_WEIGHT * elongation)
-    return np.rint(unit * (math.sqrt(len(unit)) / _STEP)).clip(-127, 127).astype(np.int8)
+    return (unit * (math.sqrt(len(unit)) / _STEP)).clip(-127, 127).astype(np.float32)

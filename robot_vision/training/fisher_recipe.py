@@ -35,8 +35,11 @@ _fit = partial(fit_svm, kernels=("rbf",), gammas=(0.4,), cs=(3.0, 12.0), search_
 def train(job: Job, scenery: Dataset | None = None) -> dict[str, Part]:
     """More background is cut from between the boxes of `scenery`: it is the most varied class by far."""
     mixture, known = job.base.build(PART, _recall) if job.add else (_fit_mixture(job), None)
-    describe = describer("fisher", mixture)
+    exact = describer("fisher", mixture)
     copied_share = _COPIED_CUTOUTS / sum(1 + len(picture.boxes) for picture in job.dataset.pictures)
+
+    def describe(pixels: np.ndarray) -> np.ndarray:
+        return np.rint(exact(pixels)).astype(np.int8)  # only what is stored is rounded, not the picture to be named
 
     def describe_with_copies(pixels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         views = [pixels, *_copies(pixels, rng)] if rng.random() < copied_share else [pixels]
