@@ -101,7 +101,9 @@ class _Loader(yaml.SafeLoader):
         return mapping
 
 
-_Loader.add_constructor("tag:yaml.org,2002:opencv-matrix", _Loader.construct_yaml_map)
+_Loader.add_constructor(
+    "tag:yaml.org,2002:opencv-matrix", lambda loader, node: dict(loader.construct_pairs(node, deep=True))
+)
 
 
 def _parse_yaml(text: str) -> Any:

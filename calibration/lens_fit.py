@@ -66,7 +66,7 @@ def fit_lens(views: Mapping[str, Corners], size_px: tuple[int, int], fisheye: bo
         solution = _solve_afresh(list(used.values()), size_px, fisheye)
         # One at a time, since a bad view bends the fit and so makes good ones look bad.
         worst = int(np.argmax(solution.errors_px))
-        if solution.errors_px[worst] <= max(3 * np.median(solution.errors_px), 0.4 * px_per_640):
+        if solution.errors_px[worst] <= max(2.5 * np.median(solution.errors_px), 0.4 * px_per_640):
             break
         name = list(used)[worst]
         dropped[name] = f"error of {solution.errors_px[worst]:.2f} px: blurred, moving or bent"
@@ -149,6 +149,7 @@ def _solve(views: Sequence[Corners], start: Lens, flags: int) -> _Solution | Non
             guided |= _flag("CALIB_RECOMPUTE_EXTRINSIC", True) | _flag("CALIB_FIX_SKEW", True)
             found = cv2.fisheye.calibrate(board, pixels, size, start.matrix, terms[:4], flags=guided, criteria=_UNTIL)
         else:
+            guided |= cv2.CALIB_USE_LU  # older releases take an SVD, which is many times slower
             found = cv2.calibrateCamera(board, pixels, size, start.matrix, terms, flags=guided, criteria=_UNTIL)
     except cv2.error:
         return None
@@ -169,14 +170,13 @@ def _solve(views: Sequence[Corners], start: Lens, flags: int) -> _Solution | Non
 
 def _focal_doubt(views: Sequence[Corners], solution: _Solution) -> float:
     """A jackknife over views. The solver's own figure takes each corner's error as independent, and flatters."""
-    folds = min(len(views), 10)
     focals = []
-    for fold in range(folds):
-        rest = _solve([view for at, view in enumerate(views) if at % folds != fold], solution.lens, solution.flags)
+    for at in range(len(views)):
+        rest = _solve([*views[:at], *views[at + 1 :]], solution.lens, solution.flags)
         if rest is None:
             return 1.0
         focals.append((rest.lens.fx_px / solution.lens.fx_px, rest.lens.fy_px / solution.lens.fy_px))
-    return float(np.std(focals, axis=0).max() * np.sqrt(folds - 1))
+    return float(np.std(focals, axis=0).max() * np.sqrt(len(views) - 1))
 
 
 def _is_fisheye(views: Sequence[Corners], pinhole: _Solution) -> bool:

@@ -90,6 +90,8 @@ def calibrate_camera(
     print(draw_coverage(fit.coverage))
     print(f"{len(rows)} views cover {fit.covered:.0%} of the picture, with an error of {fit.error_px:.2f} px.")
     print(f"Focal length {lens.fx_px:.1f} x {lens.fy_px:.1f} px, uncertain by {fit.focal_doubt:.1%}.")
+    if fit.focal_doubt > 0.01:
+        print("A flat board, held still, gives under 0.5%. Ranges share this error, so it is worth another try.")
     print("The view is {:.0f} x {:.0f} degrees, at {}x{} px.".format(*lens.view_deg, lens.width_px, lens.height_px))
     print(f"Wrote {output}. Name it as camera.calibration in the settings, then run `calibrate mount`.")
 

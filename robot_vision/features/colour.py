@@ -35,7 +35,7 @@ def upper_cluster(values: np.ndarray) -> np.ndarray:
     levels = values.astype(np.uint8)
     # On one axis, Otsu's threshold is the exact optimum that k-means' rounds approach.
     _, mask = cv2.threshold(levels, 0, 255, cv2.THRESH_OTSU)
-    apart = cv2.mean(levels, mask)[0] - cv2.mean(levels, ~mask)[0]
+    apart = cv2.mean(levels, mask)[0] - cv2.mean(levels, 255 - mask)[0]
     return mask if apart >= _LEAST_CONTRAST and not mask.all() else np.zeros_like(mask)
 
 

@@ -26,7 +26,7 @@ def describe_crop(pixels: np.ndarray) -> np.ndarray:
         _histogram(colour * 6 + roughness, _COLOURS * 6, 0.25),
         _histogram(colour * 5 + straightness, _COLOURS * 5, 0.25),
     ]
-    grey = to_grey(patch).astype(np.float32)
+    grey: np.ndarray = to_grey(patch).astype(np.float32)
     for _ in range(SCALES):
         codes, strength = _binary_patterns(grey)
         parts.append(1.5 * _histogram(cv2.LUT(codes, _PATTERN), 59, 0.25))

@@ -58,17 +58,17 @@ def judge(model: Model, pixels_bgr: np.ndarray, box: Sequence[float]) -> Conditi
         return Condition("not judged", f"unsure: {clean:.0%} clean, {rust:.0%} rust")
     mask = salient_mask(crop)
     areas = region_boxes(mask, crop.shape)[:_MOST_AREAS].tolist()
-    # Where nothing is redder than the rest, the whole fitting is suspect.
-    share = float(np.mean(mask > 0)) if areas else 1.0
-    areas = areas or [[0, 0, crop.shape[1], crop.shape[0]]]
+    if not areas:
+        whole = (x0, y0, x0 + crop.shape[1], y0 + crop.shape[0])
+        return Condition("rust suspected", f"{rust:.0%} sure; no one area stands out", areas=(whole,))
     placed = tuple((x0 + left, y0 + top, x0 + right, y0 + bottom) for left, top, right, bottom in areas)
-    return Condition("rust suspected", f"{rust:.0%} sure", share, placed)
+    return Condition("rust suspected", f"{rust:.0%} sure", float(np.mean(mask > 0)), placed)
 
 
 def _light_fault(crop: np.ndarray) -> str | None:
     grey = to_grey(crop)
     _, bright = cv2.threshold(grey, 0, 255, cv2.THRESH_OTSU)
-    dark_level, bright_level = cv2.mean(grey, ~bright)[0], cv2.mean(grey, bright)[0]
+    dark_level, bright_level = cv2.mean(grey, 255 - bright)[0], cv2.mean(grey, bright)[0]
     if np.percentile(grey, 90) < _DARK:
         return "too dark"
     if np.percentile(grey, 10) > 245:

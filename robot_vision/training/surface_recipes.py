@@ -10,10 +10,10 @@ from robot_vision.features.colour import salient_boxes
 from robot_vision.frames.images import map_ahead
 from robot_vision.models import classifier, detector
 from robot_vision.models.model_file import Part
-from robot_vision.perception.scan_boxes import best_overlap
+from robot_vision.perception.scan_boxes import best_overlap, overlaps
 from robot_vision.training.crops import CropRecipe, Examples, fit_part
 from robot_vision.training.cutouts import Cutout, cut
-from robot_vision.training.datasets import BACKGROUND, Picture
+from robot_vision.training.datasets import BACKGROUND, Box, Picture
 from robot_vision.training.groups import fingerprint
 from robot_vision.training.job import Job
 from robot_vision.training.lssvm import solve_ls_svm
@@ -38,16 +38,14 @@ def train_saliency(job: Job) -> dict[str, Part]:
 
 
 def region_cutouts(job: Job) -> Iterator[Cutout[np.ndarray]]:
-    """The labelled boxes, and the salient regions that match none of them."""
+    """The labelled boxes, the salient regions that match them, and some that match none."""
     pictures = job.dataset.pictures
 
     def one_picture(index: int) -> list[Cutout[np.ndarray]]:
         picture = pictures[index]
         if (pixels := job.dataset.read(picture)) is None:
             return []
-        places = [(box.box, box.label) for box in picture.boxes if not box.ignore]
-        strays = np.random.default_rng([job.seed, index]).permutation(_stray_regions(picture, pixels))
-        places += [(tuple(box), BACKGROUND) for box in strays[:_BACKGROUNDS_A_PICTURE].tolist()]
+        places = _labelled_regions(picture, salient_boxes(pixels), np.random.default_rng([job.seed, index]))
         mark = fingerprint(pixels)
         return [
             Cutout(picture, mark, box, label, cooccurrence.describe_crop(cut(pixels, box))) for box, label in places
@@ -57,8 +55,14 @@ def region_cutouts(job: Job) -> Iterator[Cutout[np.ndarray]]:
         yield from cutouts
 
 
-def _stray_regions(picture: Picture, pixels: np.ndarray) -> np.ndarray:
+def _labelled_regions(picture: Picture, regions: np.ndarray, rng: np.random.Generator) -> list[tuple[Box, str]]:
+    boxes = np.array([box.box for box in picture.boxes])
+    places = [(box.box, box.label) for box in picture.boxes if not box.ignore]
+    # A region is framed otherwise than a drawn box, and regions are all that the detector will be shown.
+    for region, match in zip(*np.nonzero(overlaps(regions, boxes) >= 0.5), strict=True):
+        if not picture.boxes[match].ignore:
+            places.append((tuple(regions[region].tolist()), picture.boxes[match].label))
     if picture.complete_for == frozenset():
-        return np.empty((0, 4))
-    regions = salient_boxes(pixels)
-    return regions[best_overlap(regions, np.array([box.box for box in picture.boxes]), of_first=True) < 0.3]
+        return places
+    strays = rng.permutation(regions[best_overlap(regions, boxes, of_first=True) < 0.3])
+    return places + [(tuple(box), BACKGROUND) for box in strays[:_BACKGROUNDS_A_PICTURE].tolist()]
