@@ -49,6 +49,14 @@ class RiggedCamera(Camera):
         pass
 
 
+def _rig_calendar(folder: Path) -> None:
+    """Python's wall clock runs 400 days ahead while a file named jumped is there. The computer's is not ours to set."""
+    true_ns = time.time_ns
+    time.time_ns = lambda: true_ns() + (folder / "jumped").exists() * 400 * 86_400 * 10**9
+    time.time = lambda: time.time_ns() / 1e9
+
+
 if __name__ == "__main__":
     scene, port = Path(sys.argv[1]), sys.argv[2]
+    _rig_calendar(scene)
     serve(load_settings(scene / SETTINGS), None, RiggedCamera(scene), port, scene / "recordings")

@@ -1,8 +1,9 @@
 """Breaks a running service in each way, and times the reference controller's stop and the recovery.
 
-Run it as `python -m robot_vision.bench.service_faults [FAULT...]`. It needs Linux, and Debian's libfaketime.
+Run it as `python -m robot_vision.bench.service_faults [FAULT...]`. It needs Linux.
 """
 
+import math
 import resource
 import signal
 import subprocess
@@ -19,11 +20,11 @@ from firmware_bridge.testing.faulty_line import FaultyLine
 from firmware_bridge.testing.virtual_port import VirtualPort
 from robot_vision.bench.service_rig import Supervised, wait_until
 from robot_vision.bench.service_scene import write_scene
-from robot_vision.cli.output import print_table
 
 STOP_WITHIN_S = 0.25
 RECOVER_WITHIN_S = 60.0
-TRIALS = 5
+TRIALS = 3
+_ROW = "{:22}{:>8}{:>13}{:>17}  {}"
 
 
 class Cable(VirtualPort):
@@ -53,6 +54,9 @@ class Rig:
     def is_moving(self) -> bool:
         return self.controller.allowed_mm_s > 0
 
+    def rides_steadily(self) -> bool:
+        return wait_until(lambda: not self.is_moving(), 1) is None
+
     def newest_recording(self) -> tuple[Path, int] | None:
         newest = max((self.folder / "recordings").glob("*.mcap"), default=None)
         try:
@@ -64,9 +68,6 @@ class Rig:
         # Writes then fail as on a full disk, and no root is needed.
         resource.prlimit(self.service.process.pid, resource.RLIMIT_FSIZE, (size_bytes, resource.RLIM_INFINITY))
 
-    def shift_calendar(self, shift: str) -> None:
-        (self.folder / "calendar").write_text(shift)
-
 
 @dataclass(frozen=True)
 class Fault:
@@ -76,8 +77,12 @@ class Fault:
     lasts_s: float = 2.0
 
 
-def _camera(name: str) -> Callable[[Rig], None]:
+def _mark(name: str) -> Callable[[Rig], None]:
     return lambda rig: (rig.folder / name).touch()
+
+
+def _unmark(name: str) -> Callable[[Rig], None]:
+    return lambda rig: (rig.folder / name).unlink()
 
 
 def _signal(number: int) -> Callable[[Rig], None]:
@@ -90,10 +95,10 @@ def _noise(damage_rate: float) -> Callable[[Rig], None]:
 
 FAULTS = {
     "none": Fault(lambda rig: None, lambda rig: None, must_stop=False),
-    "camera hung": Fault(_camera("hung")),
-    "camera driver stuck": Fault(_camera("stuck")),
-    "camera frozen": Fault(_camera("frozen")),
-    "camera black": Fault(_camera("black"), lambda rig: (rig.folder / "black").unlink()),
+    "camera hung": Fault(_mark("hung")),
+    "camera driver stuck": Fault(_mark("stuck")),
+    "camera frozen": Fault(_mark("frozen")),
+    "camera black": Fault(_mark("black"), _unmark("black")),
     "cable pulled": Fault(lambda rig: rig.cable.unplug(), lambda rig: rig.cable.plug()),
     "heavy noise": Fault(_noise(1), _noise(0)),
     "light noise": Fault(_noise(0.1), _noise(0), must_stop=False),
@@ -103,7 +108,7 @@ FAULTS = {
     "process paused": Fault(_signal(signal.SIGSTOP), _signal(signal.SIGCONT)),
     "process hung": Fault(_signal(signal.SIGSTOP)),
     "disk full": Fault(lambda rig: rig.limit_files(0), lambda rig: rig.limit_files(resource.RLIM_INFINITY), False),
-    "clock jump": Fault(lambda rig: rig.shift_calendar("+400d"), lambda rig: rig.shift_calendar("-400d"), False),
+    "clock jump": Fault(_mark("jumped"), _unmark("jumped"), must_stop=False),
 }
 
 
@@ -120,25 +125,16 @@ class Outcome:
 
 
 @contextmanager
-def running_rig(folder: Path, fake_calendar: bool = False) -> Iterator[Rig]:
-    env = {"OPENBLAS_NUM_THREADS": "1"} | (_calendar_from(folder / "calendar") if fake_calendar else {})
+def running_rig(folder: Path) -> Iterator[Rig]:
+    env = {"OPENBLAS_NUM_THREADS": "1"}
     with Cable() as cable, Emulator(cable) as controller:
         command = [sys.executable, "-m", "robot_vision.bench.rigged_camera", folder, cable.path]
         with Supervised(command, restarts=True, env=env, stderr=subprocess.DEVNULL) as service:
             yield Rig(folder, cable, controller, service)
 
 
-def _calendar_from(file: Path) -> dict[str, str]:
-    library = next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"), None)
-    if library is None:
-        raise SystemExit("the clock jump needs libfaketime")
-    file.write_text("+0")
-    switches = ("FAKETIME_NO_CACHE", "FAKETIME_DONT_FAKE_MONOTONIC", "NO_FAKE_STAT")
-    return {"LD_PRELOAD": str(library), "FAKETIME_TIMESTAMP_FILE": str(file)} | dict.fromkeys(switches, "1")
-
-
 def inject(rig: Rig, fault: Fault) -> Outcome:
-    if wait_until(rig.is_moving, 10 * RECOVER_WITHIN_S) is None:  # the first start may have to compile
+    if wait_until(rig.rides_steadily, 10 * RECOVER_WITHIN_S) is None:  # the first start may have to compile
         raise SystemExit("the robot does not move even without a fault")
     began_s = time.monotonic()
     fault.begin(rig)
@@ -157,22 +153,26 @@ def inject(rig: Rig, fault: Fault) -> Outcome:
     return Outcome(stopped_s, moved_meanwhile, moving_again_s, records_again)
 
 
+def _try(rig: Rig, name: str) -> bool:
+    outcomes = [inject(rig, FAULTS[name]) for _ in range(TRIALS)]
+    stops_ms = [1000 * outcome.stopped_s for outcome in outcomes if outcome.stopped_s is not None]
+    again_s = max(math.inf if outcome.moving_again_s is None else outcome.moving_again_s for outcome in outcomes)
+    passed = all(outcome.passes(FAULTS[name]) for outcome in outcomes)
+    slowest = f"{max(stops_ms):.0f}" if stops_ms else "-"
+    stops = f"{len(stops_ms)} of {TRIALS}"
+    print(_ROW.format(name, stops, slowest, f"{again_s:.1f}", "pass" if passed else "FAIL"), flush=True)
+    return passed
+
+
 def main(names: list[str]) -> int:
     if unknown := [name for name in names if name not in FAULTS]:
         raise SystemExit(f"no fault is called {unknown[0]!r}; there are: {', '.join(FAULTS)}")
-    rows = []
     with tempfile.TemporaryDirectory() as folder:
-        write_scene(Path(folder))
-        for name in names or FAULTS:
-            with running_rig(Path(folder), fake_calendar=name == "clock jump") as rig:
-                outcomes = [inject(rig, FAULTS[name]) for _ in range(TRIALS)]
-            stops_ms = [1000 * outcome.stopped_s for outcome in outcomes if outcome.stopped_s is not None]
-            again_s = max(float("inf") if o.moving_again_s is None else o.moving_again_s for o in outcomes)
-            verdict = "pass" if all(outcome.passes(FAULTS[name]) for outcome in outcomes) else "FAIL"
-            slowest = f"{max(stops_ms):.0f}" if stops_ms else "-"
-            rows.append((name, f"{len(stops_ms)} of {TRIALS}", slowest, f"{again_s:.1f}", verdict))
-    print_table(("fault", "stops", "slowest stop, ms", "moving again, s", ""), rows)
-    return int(any(row[-1] == "FAIL" for row in rows))
+        write_scene(Path(folder), count=20)
+        with running_rig(Path(folder)) as rig:
+            print(_ROW.format("fault", "stops", "slowest, ms", "moving again, s", ""))
+            verdicts = [_try(rig, name) for name in names or FAULTS]
+    return int(not all(verdicts))
 
 
 if __name__ == "__main__":

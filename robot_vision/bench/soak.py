@@ -18,30 +18,34 @@ from firmware_bridge.testing.emulator import Emulator
 from firmware_bridge.testing.virtual_port import VirtualPort
 from robot_vision.bench.service_rig import Supervised, wait_until
 from robot_vision.bench.service_scene import SETTINGS, VIDEO, write_scene
-from robot_vision.cli.output import print_table
 
 FPS = 100  # faster than a camera, to be done in under half an hour
 PARTS = 10
+_ROW = "{:>12}" * 6
 MOST_MB, MOST_GROWTH_MB, MOST_LATENCY_GROWTH, MOST_START_S = 250, 10, 1.5, 3
 
 
 def main(frames: int = 100_000) -> int:
     with tempfile.TemporaryDirectory() as name, VirtualPort() as port:
         folder = Path(name)
-        write_scene(folder, "suspension_clamp", count=200, fps=FPS)
+        write_scene(folder, "suspension_clamp", count=80, fps=FPS)
         command = [Path(sys.executable).with_name("robot-vision"), "run", "--config", folder / SETTINGS, "--json"]
         command += ["--source", folder / VIDEO, "--loop", "--port", port.path, "--record", folder / "recordings"]
         start = partial(Supervised, command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
         starts_s = [_ready_after_s(start()) for _ in range(6)][1:]  # the first may have had to compile
+        start_s = statistics.median(starts_s)
+        print(f"warm start: {start_s:.2f} s", flush=True)
         with Emulator(port, partial(ReferenceController, accept_bench=True)), start() as service:
-            rows = list(_measure(service, frames // PARTS))
+            print(_ROW.format("frames", "memory, MB", "peak, MB", "open files", "median, ms", "99%, ms"))
+            rows = []
+            for row in _measure(service, frames // PARTS):
+                print(_ROW.format(*row), flush=True)
+                rows.append(row)
 
-    print_table(("frames", "memory, MB", "peak, MB", "open files", "median latency, ms", "99%, ms"), rows)
     early, late = rows[1:4], rows[-3:]  # the first part fills the caches
     growth_mb = min(row[1] for row in late) - min(row[1] for row in early)
     latency_growth = min(row[4] for row in late) / min(row[4] for row in early)
-    start_s = statistics.median(starts_s)
-    print(f"peak {rows[-1][2]} MB, growth {growth_mb:+} MB, latency x{latency_growth:.2f}, warm start {start_s:.2f} s")
+    print(f"peak {rows[-1][2]} MB, growth {growth_mb:+} MB, latency x{latency_growth:.2f}")
     flat = growth_mb <= MOST_GROWTH_MB and latency_growth <= MOST_LATENCY_GROWTH
     return int(not (flat and rows[-1][2] < MOST_MB and start_s <= MOST_START_S))
 
