@@ -31,8 +31,14 @@ def command(
         print_json({"met": met, **asdict(demo.outcome), **files})
     else:
         rows = (
-            (f"{e.position_mm / 1000:.1f} m", f"{m.label} {m.confidence:.0%}", "yes" if m.insulator else "no")
-            + (f"{m.range_mm} mm", m.crossing, f"{e.truth}, {e.true_range_mm:.0f} mm" if e.truth else "nothing")
+            (
+                f"{e.position_mm / 1000:.1f} m",
+                f"{m.label} {m.confidence:.0%}",
+                "yes" if m.insulator else "no",
+                f"{m.range_mm} mm",
+                m.crossing,
+                f"{e.truth}, {e.true_range_mm:.0f} mm" if e.truth else "nothing",
+            )
             for e, m in ((event, event.meeting) for event in events)
         )
         headings = ("At", "Met", "Insulator", "Range", "Crossing", "Really there")

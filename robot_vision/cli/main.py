@@ -1,5 +1,7 @@
 """The `robot-vision` command."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -42,6 +44,9 @@ def build_app() -> typer.Typer:
 def main() -> None:
     # A frame's matrices are small: more threads only spin, and drain the battery. Training asks for its own.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Importing numba makes a great many objects and no garbage: collecting less saves a fifth of a short command.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the locale cannot spell must not end the run
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -1,14 +1,15 @@
 """How much wire ahead is known to be bare. Every rule here can only shorten it."""
 
-from robot_vision.guidance.tracking import URGENT_MM
+from robot_vision.guidance.memory import Memory
+from robot_vision.guidance.tracking import NEAR_EVIDENCE, URGENT_MM
 from robot_vision.guidance.tracks import Track, nose_mm
 from robot_vision.models.namer import UNKNOWN
 from robot_vision.perception.optics import Optics
 from robot_vision.perception.survey import Survey
 
 MAX_CLEAR_MM = 2000.0  # a splice is not seen reliably much beyond this
-NEAR_STRING_MM = 1400.0  # our insulator means a clamp, whose nose can pass for bare wire from farther than this
-_WIDTH_ERROR_PX = 1.2  # the most by which the wire is measured too thin, which makes ranges too long
+_BY_A_STRING_MM = 1400.0  # our insulator means a clamp, whose nose can pass for bare wire from farther than this
+_WIDTH_ERROR_PX = 0.8  # by which the wire may still be measured too thin, which makes ranges too long
 _TRUSTED_SHARE = 0.68  # of an obstacle's range: its start can be missed for the bulk behind it
 _CLOSE_MM, _CLOSE_ERROR_MM = 350.0, 60.0  # at the end of an approach the range is better than that
 _LONGEST_NOSE_MM = 270.0
@@ -23,20 +24,19 @@ def _short_of_mm(anchor_mm: float, scores: dict[str, float], sized: bool) -> flo
     return min(trusted_mm, anchor_mm - _CLOSE_ERROR_MM - may_jut * _LONGEST_NOSE_MM)
 
 
-def seen_bare_mm(seen: Survey, optics: Optics, looks: float, remembered_mm: float) -> float:
-    """From this picture. `remembered_mm` covers the stretch that is too near to be in it."""
+def bare_mm(
+    seen: Survey, optics: Optics, memory: Memory, ahead: list[Track], unexplained_string: bool, odometry: bool
+) -> float:
+    position_mm, settled = memory.position_mm, memory.looks / _SETTLING_LOOKS
     limits_mm = [
-        MAX_CLEAR_MM * min(1, 0.4 + 0.6 * looks / _SETTLING_LOOKS),
+        _BY_A_STRING_MM if unexplained_string else MAX_CLEAR_MM,
+        MAX_CLEAR_MM * (0.4 + 0.6 * settled),
         1 / (1 / seen.steps_mm[-1] + _WIDTH_ERROR_PX / optics.width_by_range),
+        *(_short_of_mm(track.anchor_mm - position_mm, track.scores, bool(track.width_mm)) for track in ahead),
     ]
     for sighting in seen.sightings:
-        if sighting.anchor_mm < URGENT_MM or looks < _SETTLING_LOOKS:
+        if (sighting.anchor_mm < URGENT_MM and sighting.presence > NEAR_EVIDENCE) or settled < 1:
             limits_mm.append(_short_of_mm(sighting.anchor_mm, sighting.scores, sighting.sized))
-    if seen.bare[0] < 0.5:  # no bare wire is in view at all
-        limits_mm.append(remembered_mm)
+    if max(seen.bare[:2]) < 0.5:  # no bare wire is in view, so only earlier frames can vouch for any
+        limits_mm.append(memory.bare_until_mm - position_mm if odometry else 0)
     return max(0, min(limits_mm))
-
-
-def short_of_tracks_mm(tracks: list[Track], position_mm: float) -> float:
-    limits_mm = (_short_of_mm(track.anchor_mm - position_mm, track.scores, bool(track.width_mm)) for track in tracks)
-    return max(0, min(limits_mm, default=MAX_CLEAR_MM))

@@ -25,7 +25,7 @@ def rule_for(track: Track, settings: Settings, unexplained_string: bool) -> Cros
     """`unexplained_string` is our insulator in view with no clamp named."""
     label = track.label
     # The nose of a compression dead end looks like a splice. Only a damper stands close to a clamp.
-    if unexplained_string and label != "damper":
+    if (unexplained_string and label != "damper") or not track.on_wire:
         label = UNKNOWN
     rules = DEFAULT_CROSSINGS | settings.crossings
     rule = rules.get(label, rules[UNKNOWN])
@@ -39,6 +39,11 @@ def offer_for(obstacles: tuple[Obstacle, ...], rule: CrossingRule, lens_to_wheel
         travel_mm = min(travel_mm, behind.range_mm - behind.range_sigma_mm - _GAP_MM - max(lens_to_wheel_mm, 0))
     travel_mm = 0 if rule.crossing == "dead_end" else max(travel_mm, 0)
     return CrossingOffer(obstacles[0].id, rule.crossing, int(rule.speed_mm_s), int(travel_mm))
+
+
+def offered(handshake: Handshake, offer: CrossingOffer | None, ends_mm: float) -> Handshake:
+    """The last offer is kept even when it is not repeated, since the controller may already have acknowledged it."""
+    return replace(handshake, offer=offer, ends_mm=ends_mm) if offer and not handshake.active else handshake
 
 
 def heard(

@@ -12,15 +12,17 @@ from numba import njit
 from robot_vision.perception.linear import solve
 
 # Standard deviations: of the two steady errors, of the odometry's scale, and of one frame's noise.
-_WIDTH_BIAS_PX, _PLACING_BIAS, _SLIP = 0.6, 0.045, 0.04
-_WIDTH_NOISE_PX, _PLACING_NOISE = 0.25, 0.045
-_DRIFT_MM = 2500.0  # a look this far back counts half
+_WIDTH_BIAS_PX, _PLACING_BIAS, _SLIP = 1.3, 0.04, 0.02
+_WIDTH_NOISE_PX, _PLACING_NOISE = 0.45, 0.015
+_DRIFT_MM = 2200.0  # a look this far back counts half
+_FAR_MM = 2600.0  # and so does one at this range: only looks that err short get inside the walk's horizon
 
 
 @njit(cache=True, fastmath=True)
 def fit_range(looks: np.ndarray, position_mm: float, width_by_range: float) -> tuple[float, float]:
     """Range now and its standard deviation, from rows of position and measured range, oldest first."""
-    range_mm = looks[-1, 1] - (position_mm - looks[-1, 0])
+    recent = looks[-5:]
+    range_mm = np.median(recent[:, 0] + recent[:, 1]) - position_mm
     stiffness = np.array([1e-9, _PLACING_BIAS**-2, _WIDTH_BIAS_PX**-2, _SLIP**-2])
     errors, terms, matrix = np.zeros(4), np.empty(4), np.eye(4)  # errors[0] is not used: range has no prior
     for attempt in range(6):
@@ -32,8 +34,9 @@ def fit_range(looks: np.ndarray, position_mm: float, width_by_range: float) -> t
             miss_px = width_by_range / seen_mm - (width_px * (1 + errors[1]) + errors[2])
             terms[0], terms[1], terms[2] = -width_px * (1 + errors[1]) / true_mm, width_px, 1
             terms[3] = terms[0] * travel_mm
-            variance = (_WIDTH_NOISE_PX**2 + (_PLACING_NOISE * width_px) ** 2) * (1 + (travel_mm / _DRIFT_MM) ** 2)
-            weight = 1 / (variance + (miss_px**2 / 4 if attempt else 0))  # outliers fade
+            variance = _WIDTH_NOISE_PX**2 + (_PLACING_NOISE * width_px) ** 2
+            variance *= (1 + (travel_mm / _DRIFT_MM) ** 2) * (1 + (true_mm / _FAR_MM) ** 8)
+            weight = 1 / (variance + miss_px**2 * (0.15 if attempt else 0.05))  # outliers fade
             for row in range(4):
                 vector[row] += weight * terms[row] * miss_px
                 for column in range(4):

@@ -9,14 +9,28 @@ from robot_vision.guidance.ranging import fit_range
 from robot_vision.models.namer import DEAD_END, UNKNOWN
 from robot_vision.perception.optics import Optics
 from robot_vision.perception.places import Box
-from robot_vision.perception.sightings import Sighting
+from robot_vision.perception.sightings import Sighting, mixed
 
 DAMPER_NOSE_MM = 205.0  # its weight is this much nearer than its clamp
 _LOOK_SPACING_MM = 60.0  # looks from one place repeat the same error
 _MAX_LOOKS = 48
 _MAX_EVIDENCE = 10.0
-_NAMED, _DEAD_END_DOUBT = 0.55, 0.15
-_BEST_VIEW_MM = 850.0
+_NAMED, _SURELY, _DEAD_END_DOUBT = 0.55, 0.7, 0.15
+_BEST_VIEW_MM, _CLOSE_MM = 950.0, 1300.0
+_FADING = 0.15  # of the older looks' say in the name, with each new viewpoint
+_FAINT = 0.8  # sightings fainter than this do not add up
+Looks = tuple[tuple[float, float], ...]  # the lens's position, and the range measured from there
+
+
+@dataclass(frozen=True, slots=True)
+class Moment:
+    time_s: float
+    position_mm: float
+    share: float  # of an independent look: frames in quick succession are much alike
+    novelty: float  # of a new viewpoint: looks from one place repeat the same mistake
+    odometry: bool
+    ever_odometry: bool
+    crossing_id: int  # of the track being crossed, which stays as it is; or 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,8 +44,10 @@ class Track:
     wire_goes_on: float
     box: Box
     seen_s: float
-    looks: tuple[tuple[float, float], ...]  # the lens's position, and the range measured from there
+    looks: Looks
+    on_wire: bool  # it has been seen to touch our wire
     width_mm: float | None = None  # when its range comes from its size
+    was_dead_end: bool = False  # named so from close by, which no later look undoes
     crossed: bool = False
     released: bool = False
 
@@ -39,7 +55,11 @@ class Track:
     def label(self) -> str:
         """A wrong name at a dead end drops the robot, so any doubt about one gives `unknown`."""
         best = max(self.scores, key=self.scores.__getitem__)
-        doubted = self.wire_goes_on > 0.6 if best == DEAD_END else self.scores.get(DEAD_END, 0) > _DEAD_END_DOUBT
+        doubted = (
+            self.wire_goes_on > 0.6
+            if best == DEAD_END
+            else self.was_dead_end or self.scores.get(DEAD_END, 0) > _DEAD_END_DOUBT
+        )
         return UNKNOWN if doubted or self.scores[best] < _NAMED else best
 
     @property
@@ -54,65 +74,61 @@ def nose_mm(scores: dict[str, float]) -> float:
 
 
 def measured_mm(track: Track | None, sighting: Sighting, optics: Optics) -> float:
-    if track and track.width_mm and sighting.sized:
-        return optics.mount.focal_px * track.width_mm / (sighting.box[2] - sighting.box[0])
-    return sighting.anchor_mm
+    if not (track and track.width_mm):
+        return sighting.anchor_mm
+    range_mm, last_mm = optics.mount.focal_px * track.width_mm / (sighting.box[2] - sighting.box[0]), track.looks[-1][1]
+    return range_mm if sighting.sized else min(max(range_mm, 0.95 * last_mm), last_mm)  # a rough box only nudges it
 
 
-def sighted(
-    track: Track | None,
-    sighting: Sighting,
-    optics: Optics,
-    position_mm: float,
-    time_s: float,
-    share: float,
-    odometry: bool,
-) -> Track:
-    """`share` is how much of an independent look this frame is: frames in quick succession are much alike."""
+def _with_look(looks: Looks, position_mm: float, range_mm: float) -> Looks:
+    if not looks or abs(position_mm - looks[-1][0]) >= _LOOK_SPACING_MM:
+        return (*looks[-_MAX_LOOKS:], (round(position_mm, 1), round(range_mm, 1)))
+    then_mm, seen_mm = looks[-1]
+    return (*looks[:-1], (then_mm, round(0.6 * seen_mm + 0.4 * (range_mm + position_mm - then_mm), 1)))
+
+
+def sighted(track: Track | None, sighting: Sighting, optics: Optics, now: Moment) -> Track:
+    """A new track, or an old one with this sighting added."""
     range_mm, width_mm = measured_mm(track, sighting, optics), track.width_mm if track else None
     if sighting.sized and not width_mm:
         width_mm = range_mm * (sighting.box[2] - sighting.box[0]) / optics.mount.focal_px
-    looks = track.looks[-_MAX_LOOKS:] if track and odometry else ()
-    look = (round(position_mm, 1), round(range_mm, 1))
-    if looks and abs(position_mm - looks[-1][0]) < _LOOK_SPACING_MM:
-        then_mm, seen_mm = looks[-1]
-        looks, look = looks[:-1], (then_mm, round(0.6 * seen_mm + 0.4 * (range_mm + position_mm - then_mm), 1))
-    looks = (*looks, look)
-    range_mm, sigma_mm = fit_range(np.array(looks), float(position_mm), optics.width_by_range)
+    looks = _with_look(track.looks if track and now.odometry else (), now.position_mm, range_mm)
+    range_mm, sigma_mm = fit_range(np.array(looks), float(now.position_mm), optics.width_by_range)
     # A name is surest from about a metre: farther there is no detail, and nearer the fitting outgrows the picture.
-    weight = (
-        share * (1 if sighting.sized else min(_BEST_VIEW_MM / max(range_mm, 1), range_mm / _BEST_VIEW_MM) ** 2) + 1e-3
-    )
-    new = Track(
-        0,
-        position_mm + range_mm,
-        sigma_mm,
-        sighting.presence,
-        sighting.scores,
-        weight,
-        sighting.wire_goes_on,
-        optics.input_box(sighting.box),
-        time_s,
-        looks,
-        width_mm,
-    )
+    quality = 1 if sighting.sized else min(_BEST_VIEW_MM / max(range_mm, 1), max(range_mm, 1) / _BEST_VIEW_MM) ** 2
+    anchor_mm, box, weight = now.position_mm + range_mm, optics.input_box(sighting.box), quality * now.novelty
     if not track:
-        return new
-    total = weight + track.weight * (1 - 0.15 * share)
-    fresh = weight / total
-    scores = {
-        label: (1 - fresh) * track.scores.get(label, 0) + fresh * sighting.scores.get(label, 0)
-        for label in track.scores | sighting.scores
-    }
+        evidence, scores, goes_on = sighting.presence, sighting.scores, sighting.wire_goes_on
+        return Track(
+            0,
+            anchor_mm,
+            sigma_mm,
+            evidence,
+            scores,
+            weight,
+            goes_on,
+            box,
+            now.time_s,
+            looks,
+            sighting.on_wire,
+            width_mm,
+        )
+    total = weight + track.weight * (1 - _FADING * now.novelty)
+    scores = mixed(track.scores, sighting.scores, 1 - weight / total, weight / total)
     return replace(
-        new,
-        id=track.id,
-        evidence=min(track.evidence + share * sighting.presence, _MAX_EVIDENCE),
+        track,
+        anchor_mm=anchor_mm,
+        sigma_mm=sigma_mm,
+        evidence=min(track.evidence + now.share * (sighting.presence - _FAINT), _MAX_EVIDENCE),
         scores=scores,
         weight=total,
-        wire_goes_on=track.wire_goes_on + fresh * (sighting.wire_goes_on - track.wire_goes_on),
-        crossed=track.crossed,
-        released=track.released,
+        wire_goes_on=track.wire_goes_on + weight / total * (sighting.wire_goes_on - track.wire_goes_on),
+        box=box,
+        seen_s=now.time_s,
+        looks=looks,
+        on_wire=track.on_wire or sighting.on_wire,
+        width_mm=width_mm,
+        was_dead_end=track.was_dead_end or (range_mm < _CLOSE_MM and scores.get(DEAD_END, 0) > _SURELY),
     )
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from robot_vision.features.windows import Planes
 from robot_vision.perception.conductor import Wire
+from robot_vision.perception.places import Box, clipped
 
 Health = Literal[
     "ok", "dark", "glare", "blurred", "fogged", "covered", "frozen", "mount_moved", "no_wire", "no_picture"
@@ -45,6 +46,13 @@ def picture_health(planes: Planes) -> Health:
     if brightest - darkest < _FOG_LEVELS:
         return "covered" if brightest - darkest < _FLAT_LEVELS else "fogged"
     return "ok"
+
+
+def is_glare(planes: Planes, box: Box) -> bool:
+    """A burnt-out patch where the wire ends is the sun, however much it looks like a ball."""
+    x0, y0, x1, y1 = (round(value / 2) for value in clipped(box, planes.shape))
+    middle = planes.grey[1][y0 + (y1 - y0) // 4 : y1 - (y1 - y0) // 4, x0 + (x1 - x0) // 4 : x1 - (x1 - x0) // 4]
+    return middle.size > 16 and np.count_nonzero(middle > _GLARE_LEVEL) > 0.85 * middle.size
 
 
 def wire_health(wire: Wire) -> Health:

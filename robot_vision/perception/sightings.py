@@ -16,7 +16,7 @@ from robot_vision.perception.places import Box
 from robot_vision.perception.walk import Walk
 
 _MAX_SUSPECTS = 3
-_MAX_LOG_ODDS = 5.0
+_FAINTEST, _MAX_LOG_ODDS = 0.3, 5.0
 _BALL_COLOUR_SHARE = 0.45
 _CLOSEUP_SHARE = 0.8  # of the name; the rest is enough to keep a doubt about a dead end
 
@@ -28,6 +28,7 @@ class Sighting:
     scores: dict[str, float]  # label to probability
     box: Box  # in working pixels
     wire_goes_on: float = 0.0  # probability that bare wire was seen behind it
+    on_wire: bool = True  # false when it was found by its shape alone
     sized: bool = False  # the box is exact enough to measure growth by
 
 
@@ -51,7 +52,7 @@ def name_suspects(planes: Planes, walk: Walk, optics: Optics, namer: Namer) -> l
         nothing, *named = probabilities[index].tolist()
         # A wire that is plainly not bare is an obstacle, even if the namer sees nothing to name.
         presence = max(log_odds(not_bare) + log_odds(1 - nothing), log_odds(not_bare) - 3 if index == 0 else -1) / 2
-        if presence <= 0:
+        if presence <= _FAINTEST:
             continue
         scores = dict(zip(namer.name.classes[1:], named, strict=True))
         scores[UNKNOWN] += nothing
@@ -59,22 +60,22 @@ def name_suspects(planes: Planes, walk: Walk, optics: Optics, namer: Namer) -> l
             scores = _with_taught(scores, dict(zip(namer.taught.classes[1:], taught[index][1:], strict=True)))
         ahead = min(max(float(values[index, 0]), -1), 1) * (1 - nothing) * 0.7
         reach_px *= math.exp(-2 * wedge.taper * ahead)
+        if sightings and optics.range_mm(wedge, reach_px) < 1.12 * sightings[-1].anchor_mm:
+            continue  # two steps saw the same thing
         behind = [bare for at_px, bare in zip(walk.reaches_px, walk.bare, strict=True) if at_px < reach_px * 0.6]
         goes_on = sum(behind) / (len(behind) + 1)
         sightings.append(Sighting(optics.range_mm(wedge, reach_px), presence, scores, tuple(boxes[index]), goes_on))
     return sightings
 
 
-def _mixed(scores: dict[str, float], other: dict[str, float], kept: float) -> dict[str, float]:
-    return {label: kept * scores.get(label, 0) + other.get(label, 0) for label in scores | other}
+def mixed(scores: dict[str, float], other: dict[str, float], share: float, other_share: float) -> dict[str, float]:
+    return {label: share * scores.get(label, 0) + other_share * other.get(label, 0) for label in scores | other}
 
 
 def _with_taught(scores: dict[str, float], taught: dict[str, float]) -> dict[str, float]:
     """What the user taught comes first, but it cannot talk a dead end away."""
-    rest = {label: score for label, score in scores.items() if label != DEAD_END}
-    taught = {label: score * (1 - scores[DEAD_END]) for label, score in taught.items()}
-    mixed = _mixed(rest, taught, 1 - sum(taught.values()) / max(1 - scores[DEAD_END], 1e-6))
-    return {**mixed, DEAD_END: mixed.get(DEAD_END, 0) + scores[DEAD_END]}
+    result = mixed({**scores, DEAD_END: 0}, taught, 1 - sum(taught.values()), 1 - scores[DEAD_END])
+    return {**result, DEAD_END: result[DEAD_END] + scores[DEAD_END]}
 
 
 def backed_by_colour(sighting: Sighting, pixels: np.ndarray) -> Sighting:
@@ -96,7 +97,9 @@ def by_shape(planes: Planes, boxes: np.ndarray, optics: Optics, namer: Namer) ->
         return None
     scores, box = found
     range_mm = optics.mount.focal_px * USUAL_WIDTH_MM[max(scores, key=scores.__getitem__)] / (box[2] - box[0])
-    return Sighting(range_mm, _MAX_LOG_ODDS, {**scores, UNKNOWN: 1 - sum(scores.values())}, box, sized=True)
+    return Sighting(
+        range_mm, _MAX_LOG_ODDS, {**scores, UNKNOWN: 1 - sum(scores.values())}, box, on_wire=False, sized=True
+    )
 
 
 def sized(planes: Planes, sighting: Sighting, optics: Optics, namer: Namer) -> Sighting:
@@ -110,10 +113,8 @@ def sized(planes: Planes, sighting: Sighting, optics: Optics, namer: Namer) -> S
     boxes = np.array([(x0 + x1) / 2, (y0 + y1) / 2] * 2) + size_px / 2 * _TRIES
     if not (found := by_shape(planes, boxes, optics, namer)) or found.box[2] < x0 or found.box[0] > x1:
         return sighting
-    scores = _mixed(
-        sighting.scores, {label: _CLOSEUP_SHARE * p for label, p in found.scores.items()}, 1 - _CLOSEUP_SHARE
-    )
-    return replace(found, anchor_mm=sighting.anchor_mm, scores=scores)
+    scores = mixed(sighting.scores, found.scores, 1 - _CLOSEUP_SHARE, _CLOSEUP_SHARE)
+    return replace(found, anchor_mm=sighting.anchor_mm, scores=scores, on_wire=True)
 
 
 _TRIES = np.array(

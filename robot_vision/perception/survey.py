@@ -10,7 +10,7 @@ from robot_vision.features.windows import MIN_SIDE_PX, UPRIGHT_RAD, Planes
 from robot_vision.models.namer import Namer
 from robot_vision.perception.closeup import boxes_over_middle
 from robot_vision.perception.conductor import BEARINGS_RAD, Wire, find_wires
-from robot_vision.perception.health import Health, picture_health, wire_health
+from robot_vision.perception.health import Health, is_glare, picture_health, wire_health
 from robot_vision.perception.insulator import StringSighting, find_string
 from robot_vision.perception.optics import Optics
 from robot_vision.perception.sightings import Sighting, backed_by_colour, by_shape, name_suspects, sized
@@ -19,6 +19,7 @@ from robot_vision.perception.wedge import Wedge
 
 _WIRES_TRIED = 4
 _MAX_ASTRAY = 0.4
+_THIN_PX, _JUMP_PX = 2.0, 16.0  # a misfit of the width, and a jump of the apex, that each make a wedge doubtful
 _SEARCH_TURNS = 4  # a search that keeps failing is spread over this many frames
 
 
@@ -35,13 +36,22 @@ class Survey:
 def our_wire(
     planes: Planes, optics: Optics, namer: Namer, last: Wedge | None = None, lost_frames: int = 0
 ) -> tuple[Wire, Walk] | None:
-    """The first wedge that the SVM, too, takes for a wire. Tower steel and road markings make wedges as well."""
+    """The wedge that the SVM, too, takes for a wire. Tower steel and road markings make wedges as well."""
     bearings_rad = BEARINGS_RAD[lost_frames % _SEARCH_TURNS :: _SEARCH_TURNS] if lost_frames else BEARINGS_RAD
-    for wire in islice(find_wires(planes, optics.mount, last, bearings_rad), _WIRES_TRIED):
+    best, least = None, math.inf
+    for tried, wire in enumerate(islice(find_wires(planes, optics.mount, last, bearings_rad), _WIRES_TRIED)):
         walk = walk_along(planes, wire.wedge, optics, namer.walk)
         if walk and walk.astray < _MAX_ASTRAY:
-            return wire, walk
-    return None
+            jump_px = (
+                math.dist((last.apex_x_px, last.apex_y_px), (wire.wedge.apex_x_px, wire.wedge.apex_y_px)) if last else 0
+            )
+            doubt = (
+                6 * walk.astray + abs(walk.too_thin_px) / _THIN_PX + min(1.5, (jump_px / _JUMP_PX) ** 2) + 0.3 * tried
+            )
+            best, least = ((wire, walk), doubt) if doubt < least else (best, least)
+        if best and (least < 1.3 or tried):  # a second opinion only when the first is doubtful
+            break
+    return best
 
 
 def survey(pixels: np.ndarray, optics: Optics, namer: Namer, last: Wedge | None = None, lost_frames: int = 0) -> Survey:
@@ -57,8 +67,10 @@ def survey(pixels: np.ndarray, optics: Optics, namer: Namer, last: Wedge | None 
     wire, walk = found
     if (health := wire_health(wire)) != "ok":
         return Survey(health)
-    walk = _widened(walk)
+    walk = _widened(walk, optics.mount.taper)
     sightings = [backed_by_colour(sighting, pixels) for sighting in name_suspects(planes, walk, optics, namer)]
+    if sightings and sightings[0].scores["marker_ball"] > 0.3 and is_glare(planes, sightings[0].box):
+        return Survey("glare")
     if sightings and not optics.calibrated:
         sightings[0] = sized(planes, sightings[0], optics, namer)
     steps_mm = tuple(optics.range_mm(walk.wedge, reach_px) for reach_px in walk.reaches_px)
@@ -66,15 +78,12 @@ def survey(pixels: np.ndarray, optics: Optics, namer: Namer, last: Wedge | None 
     return Survey("ok", walk.wedge, steps_mm, tuple(walk.bare), tuple(sightings), string)
 
 
-def _widened(walk: Walk) -> Walk:
-    """Move the apex so that the wedge has the width which the SVM saw. Ranges rest on that width."""
-    wedge = walk.wedge
-    back_px = max(walk.too_thin_px / (2 * wedge.taper), -0.5 * walk.reaches_px[-1])
-    x_px, y_px = (
-        wedge.apex_x_px - back_px * math.cos(wedge.bearing_rad),
-        wedge.apex_y_px - back_px * math.sin(wedge.bearing_rad),
-    )
-    wedge = replace(wedge, apex_x_px=x_px, apex_y_px=y_px)
+def _widened(walk: Walk, true_taper: float | None) -> Walk:
+    """Move the apex so that the wedge has the width which the SVM saw, and the mount's taper. Ranges rest on it."""
+    wedge, taper = walk.wedge, true_taper or walk.wedge.taper
+    back_px = (wedge.taper * walk.gauged_px + walk.too_thin_px / 2) / taper - walk.gauged_px
+    back_px = max(back_px, -0.5 * walk.reaches_px[-1])
+    wedge = Wedge(*wedge.points_px(-back_px), wedge.bearing_rad, taper)
     return replace(walk, wedge=wedge, reaches_px=[reach_px + back_px for reach_px in walk.reaches_px])
 
 

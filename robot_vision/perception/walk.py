@@ -12,7 +12,7 @@ from robot_vision.perception.optics import Optics
 from robot_vision.perception.wedge import Wedge
 
 HORIZON_MM = 3400.0
-MIN_WIDTH_PX = 2.6  # a thinner wire shows too little to be called bare
+MIN_WIDTH_PX = 2.4  # a thinner wire shows too little to be called bare
 _MAX_STEPS = 48
 
 
@@ -27,6 +27,7 @@ class Walk:
     ahead: list[float]  # wire widths from the step to whatever starts near it
     astray: float  # the probability that the wedge is not on a wire at all
     too_thin_px: float  # by how much the wedge's width falls short of the wire's
+    gauged_px: float  # at this reach
 
     def suspects(self) -> list[tuple[float, float]]:
         """The reach of each place where something may start, and the probability that the wire is not bare there."""
@@ -56,18 +57,22 @@ def walk_along(planes: Planes, wedge: Wedge, optics: Optics, machine: Machine) -
     if border_px < 2 * last_px:
         return None
     # Counted from the far end, so that the horizon does not flicker as the robot sways.
-    back = np.arange(0, min(math.log(border_px / last_px) / (2 * wedge.taper) - 0.3, _MAX_STEPS * stride), stride)
+    back = np.arange(0, min(math.log(border_px / last_px) / (2 * wedge.taper) - 0.6, _MAX_STEPS * stride), stride)
+    if len(back) < 2:
+        return None
     reaches_px = places.reach_beyond_px(wedge, last_px, -back[::-1])
     probabilities, values = machine.judge(planes, places.on_wire(wedge, reaches_px))
     bare, start, astray = (probabilities[:, column].tolist() for column in (BARE, START, ASTRAY))
     near = astray[: max(2, len(astray) // 3)]
-    total = weights = 0.0
+    total = weights = reaches = 0.0
     for reach_px, is_bare, wider in zip(reaches_px.tolist(), bare, values[:, 2].tolist(), strict=True):
         if is_bare < 0.5:
             break
         width_px = 2 * wedge.taper * reach_px
-        weight = 1 / (1 + (width_px / 12) ** 2)  # the same share of a wider wire is more pixels
+        weight = 1 / (1 + (width_px / 14) ** 2)  # the same share of a wider wire is more pixels
+        reaches += weight * reach_px
         total, weights = total + weight * width_px * math.expm1(wider / places.MISFIT_GAIN), weights + weight
+    too_thin_px, gauged_px = total / (weights + 0.3), reaches / weights if weights else border_px
     return Walk(
-        wedge, reaches_px.tolist(), bare, start, values[:, 0].tolist(), sum(near) / len(near), total / (weights + 0.2)
+        wedge, reaches_px.tolist(), bare, start, values[:, 0].tolist(), sum(near) / len(near), too_thin_px, gauged_px
     )

@@ -47,6 +47,8 @@ class Firmware:
             return min(
                 allowed_mm_s, math.sqrt(1.5 * self._settings.braking_mm_s2 * left_mm) if left_mm >= 15 else 0
             ), None
+        if self.finished:
+            return 0, None
         if not message or not message.obstacles:
             self._held_since_ms = None
             return allowed_mm_s, None

@@ -15,6 +15,7 @@ from robot_vision.models.svm import Svm
 FEATURE_STEP = 1 / 100  # features are kept as bytes
 _BATCH = 512
 _RATE = 0.009
+_DROPOUT_SHARE = 0.88  # dropout widens every distance, so the last steps go without, or the regressions stay biased
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,8 @@ def fit_reduced_svm(samples: Samples, classes: int, size: Size, fallback: int, s
         rows, skip = rng.integers(count, size=_BATCH), rng.integers(7 * _BATCH)
         features = samples.unpacked(rows)
         features -= mean
-        features *= kept[skip : skip + _BATCH]
+        if step < _DROPOUT_SHARE * steps:
+            features *= kept[skip : skip + _BATCH]
         inputs = features @ projection
         kernel = Svm(weights, bias, support=support).mapped(inputs)
         by_score = _loss_gradient(kernel @ weights + bias, samples.labels[rows], samples.values[rows], size)
