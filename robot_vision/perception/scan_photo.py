@@ -45,7 +45,7 @@ class Detector:
     @classmethod
     def from_part(cls, part: Part) -> Self:
         if part.recipe == RECIPE:
-            find = partial(_find_default, finders_from_part(part))
+            find = partial(_find_default, _tried_out(finders_from_part(part)))
         elif part.recipe == PLAIN_RECIPE:
             find = partial(_find_plain, plain_machines(part))
         elif part.recipe == saliency.RECIPE:
@@ -80,6 +80,17 @@ def long_things(pyramid: Pyramid, finders: Mapping[str, RunFinder]) -> dict[str,
 def sure_ends(finders: Mapping[str, RunFinder], things: Mapping[str, Runs]) -> np.ndarray:
     ends = [ends_of(runs, _confidences(finders[label].checker, scores)) for label, (runs, _, scores) in things.items()]
     return np.vstack([np.empty((0, 5)), *ends])
+
+
+def _tried_out(finders: dict[str, Finder]) -> dict[str, Finder]:
+    """Shows arrays that do not fit together now, not half-way through a folder."""
+    blank = np.zeros((32, 32, 3), np.uint8)
+    list(_find_default(finders, blank))
+    for finder in finders.values():
+        if isinstance(finder, RunFinder):  # a blank picture has no lines of its own
+            found = find_runs(Pyramid(blank), np.array([[16, 16, 32, 16, 0]]), finder.spotter, finder.ends)
+            choose_runs(finder, *found, 32, 32)
+    return finders
 
 
 def _find_default(finders: Mapping[str, Finder], pixels: np.ndarray) -> Found:
