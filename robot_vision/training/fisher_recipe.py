@@ -29,7 +29,7 @@ _MIXTURE_PATCHES = 30_000
 _COPIED_CUTOUTS = 3000  # a larger data set brings its own variety
 _SCENERY_A_PICTURE = 5
 _EASY_ROWS = 400
-_fit = partial(fit_svm, kernels=("rbf",), gammas=(0.4,), cs=(3.0, 12.0), search_rows=6000)
+_fit = partial(fit_svm, kernels=("rbf",), gammas=(0.4,), cs=(3.0, 12.0), mixing=True, search_rows=6000)
 
 
 def train(job: Job, scenery: Dataset | None = None) -> dict[str, Part]:

@@ -62,6 +62,7 @@ def fit_svm(
     cs: Sequence[float] = (0.3, 3.0, 30.0),
     gammas: Sequence[float] = (1.0,),
     standardise: bool = False,
+    mixing: bool = False,
     solve: Solver = solve_c_svm,
     judged: np.ndarray | None = None,
     search_rows: int = SEARCH_ROWS,
@@ -90,7 +91,7 @@ def fit_svm(
             gram = _kernel_matrix(products, kernel, gamma)
             for c in cs:
                 scores = _held_out_scores(gram, targets[rows], folds, c, solve)[scored]
-                calibration, loss = calibrate(scores, labels[rows[scored]], class_count)
+                calibration, loss = calibrate(scores, labels[rows[scored]], class_count, mixing)
                 trials.append((loss, kernel, gamma, c, scores, calibration))
     _, kernel, gamma, c, scores, calibration = min(trials, key=lambda trial: trial[0])
 
@@ -114,24 +115,36 @@ def fit_svm(
     return Fit(svm, kernel, c, support, rows[scored], svm.probabilities(scores))
 
 
-def calibrate(scores: np.ndarray, labels: np.ndarray, class_count: int) -> tuple[np.ndarray, float]:
-    """Platt scaling for many classes: one slope, and an offset a class. Returns `Svm.calibration` and its log loss."""
-    spread = np.eye(class_count) if scores.shape[1] == class_count else np.array([[-0.5, 0.5]])
-    margins = scores @ spread
+def calibrate(
+    scores: np.ndarray, labels: np.ndarray, class_count: int, mixing: bool = False
+) -> tuple[np.ndarray, float]:
+    """Platt scaling for many classes: one slope, and an offset a class. Returns `Svm.calibration` and its log loss.
+
+    With `mixing`, each class may also lean a little on the other classes' machines.
+    """
+    machines = scores.shape[1]
+    spread = np.eye(class_count) if machines == class_count else np.array([[-0.5, 0.5]])
+    plain = np.vstack([spread, np.zeros(class_count)])
+    inputs = np.hstack([scores, np.ones((len(scores), 1))])
+    first_free = 0 if mixing and machines > 1 else machines  # the row from which the matrix may differ from `plain`
     # As in Platt's method, the targets stop short of certainty, so that a few separable pictures do not claim it.
     doubt = 1 / (len(labels) + 2)
     wanted = np.eye(class_count)[labels] * (1 - doubt) + doubt / class_count
 
-    def loss(values: np.ndarray) -> tuple[float, np.ndarray]:
-        slope, offsets = values[0], values[1:]
-        logs = log_softmax(slope * margins + offsets, axis=1)
-        error = np.exp(logs) - wanted
-        gradient = np.r_[(error * margins).sum(), error.sum(axis=0) + 2 * offsets]
-        return -(wanted * logs).sum() + offsets @ offsets, gradient
+    def matrix(values: np.ndarray) -> np.ndarray:
+        result = values[0] * plain
+        result[first_free:] += values[1:].reshape(-1, class_count)
+        return result
 
-    bounds = [(0.1, None)] + [(None, None)] * class_count
-    best = minimize(loss, np.r_[2.0, np.zeros(class_count)], jac=True, method="L-BFGS-B", bounds=bounds)
-    return np.vstack([best.x[0] * spread, best.x[1:]]).astype(np.float32), float(best.fun) / len(labels)
+    def loss(values: np.ndarray) -> tuple[float, np.ndarray]:
+        logs, free = log_softmax(inputs @ matrix(values), axis=1), values[1:]
+        pull = inputs.T @ (np.exp(logs) - wanted)
+        return -(wanted * logs).sum() + free @ free, np.r_[(pull * plain).sum(), pull[first_free:].ravel() + 2 * free]
+
+    start = np.r_[2.0, np.zeros(plain[first_free:].size)]
+    bounds = [(0.1, None)] + [(None, None)] * (len(start) - 1)
+    best = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds)
+    return matrix(best.x).astype(np.float32), float(best.fun) / len(labels)
 
 
 @dataclass(frozen=True)
