@@ -43,7 +43,8 @@ def fit_ranges(ranges_mm: ArrayLike, tape_mm: ArrayLike, count: int | None = Non
         raise CalibrationError(f"the farthest distance must be at least {LEAST_SPAN} times the nearest")
     count = min(count or len(tape), len(tape))
     fitted = np.zeros(len(tape), bool)
-    fitted[np.argsort(tape, kind="stable")[np.linspace(0, len(tape) - 1, count).round().astype(int)]] = True
+    middles = (2 * np.arange(count) + 1) * len(tape) // (2 * count)  # of equal stretches: the very ends err most
+    fitted[np.argsort(tape, kind="stable")[middles]] = True
     for _ in range(int(_MOST_STRAYS * count)):  # a misread tape, or something else taken for the fitting
         strayed = abs(_errors(said, tape, fitted)) * fitted
         if strayed.max() <= _STRAY_ERROR:

@@ -12,6 +12,7 @@ from robot_vision.perception.wedge import Wedge
 _BANDS = [(start, start + 0.17) for start in np.linspace(0.2, 0.8, 6)]  # as shares of the wire in view
 _STEP_PX = 0.25
 _FAINTEST = 0.25  # of the strongest change; a camera's sharpening leaves a halo that is fainter
+_MOST_NARROWING = 0.05  # an outline cannot lie far inside the strongest edge: more is the background's doing
 _BLUR_PX = 1.3  # how far that much of an edge spreads. It moves both edges alike, and so hardly bears on the result
 
 
@@ -26,6 +27,7 @@ def outline_px(pixels: np.ndarray, wedge: Wedge) -> np.ndarray:
         outside_px = np.array([_outside_px(pixels, wedge, side, band) for band in bands]) - _BLUR_PX
         # Theil and Sen's line: a band or two may have caught something in the background.
         slope = np.median((outside_px[one] - outside_px[other]) / (reaches_px[one] - reaches_px[other]))
+        slope = max(slope, -_MOST_NARROWING * wedge.taper)
         line_px = slope * reaches_px + np.median(outside_px - slope * reaches_px)
         edges.append(_points_px(wedge, reaches_px, side * (1 + line_px / (wedge.taper * reaches_px))))
     return np.array(edges)
