@@ -11,6 +11,7 @@ from firmware_bridge.messages import BAUD
 from firmware_bridge.testing.virtual_port import VirtualPort
 from robot_vision.frames.video_writer import video_writer
 from robot_vision.models.model_file import Model
+from robot_vision.recording.folder import find_runs
 from robot_vision.recording.writer import Recorder
 from robot_vision.simulation.ride import Carry, Outcome, Ride
 from robot_vision.simulation.scenes import line
@@ -18,7 +19,7 @@ from robot_vision.viewer.overlay import draw
 from robot_vision.viewer.report import write_report
 
 SEED = 3
-LAYOUT = (("damper", 3500.0), ("suspension_clamp", 5500.0), ("splice", 10_000.0), ("tension_clamp", 14_500.0))
+LAYOUT = (("damper", 3500.0), ("suspension_clamp", 5500.0), ("splice", 10_000.0), ("tension_clamp", 16_000.0))
 LENGTH_M = int(LAYOUT[-1][1] / 1000)
 
 
@@ -58,9 +59,10 @@ class Demo:
         return self.folder / "demo.html"
 
     def __iter__(self) -> Iterator[int]:
+        recordings = self.folder / "recordings"
         with _through_a_port() as port, video_writer(self.video, crf=24) as write:
             ride, metres = Ride(line(self.seed, LAYOUT), self.model, 0, LAYOUT[-1][1], line=port), 0
-            with Recorder(self.folder / "recordings", ride.setup, "bench") as recorder:
+            with Recorder(recordings, ride.setup, "bench") as recorder:
                 for cycle in ride:
                     assert cycle.frame
                     recorder.add(cycle)
@@ -68,4 +70,4 @@ class Demo:
                     if cycle.decision.position_mm > 1000 * metres:
                         yield (metres := metres + 1)
         self.outcome = ride.outcome
-        write_report(self.folder / "recordings", self.report, max_pictures=120)
+        write_report(recordings / f"run{find_runs(recordings)[-1]}", self.report, max_pictures=120)

@@ -37,11 +37,11 @@ def command(
                 "yes" if m.insulator else "no",
                 f"{m.range_mm} mm",
                 m.crossing,
-                f"{e.truth}, {e.true_range_mm:.0f} mm" if e.truth else "nothing",
+                f"{e.true_range_mm:.0f} mm" if e.truth == m.label else e.truth or "nothing",
             )
             for e, m in ((event, event.meeting) for event in events)
         )
-        headings = ("At", "Met", "Insulator", "Range", "Crossing", "Really there")
+        headings = ("At", "Met", "Insulator", "Range", "Crossing", "Truth")
         print_table(headings, rows, "What the controller received over serial")
         print(f"{demo.outcome.travel_mm / 1000:.1f} m in {demo.outcome.time_s:.0f} s, with {collisions} collisions.")
         print(f"Video:  {demo.video}\nReport: {demo.report}")

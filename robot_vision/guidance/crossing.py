@@ -22,7 +22,7 @@ class Handshake:
 
 
 def rule_for(track: Track, settings: Settings, unexplained_string: bool) -> CrossingRule:
-    """`unexplained_string` is our insulator in view with no clamp named."""
+    """`unexplained_string` is our insulator near this track, with no clamp named."""
     label = track.label
     # The nose of a compression dead end looks like a splice. Only a damper stands close to a clamp.
     if (unexplained_string and label != "damper") or not track.on_wire:

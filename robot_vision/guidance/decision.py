@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from robot_vision.perception.health import Health
+from robot_vision.perception.places import Box
 from robot_vision.settings.line import Crossing
 
-Box = tuple[float, float, float, float]  # x0, y0, x1, y1 in pixels of the input picture
 Point = tuple[float, float]
 State = Literal["clear", "obstacle", "blind"]
 Hint = Literal["proceed", "slow", "stop", "cross"]
@@ -20,7 +20,7 @@ class Obstacle:
     range_mm: int  # from the lens to its nearest point
     range_sigma_mm: int
     crossing: Crossing
-    box: Box  # where it was last seen
+    box: Box  # where it was last seen, in pixels of the input picture
     in_view: bool = True  # seen in this frame, not just remembered
     scores: dict[str, float] = field(default_factory=dict)  # label to probability, over all frames so far
 

@@ -22,6 +22,7 @@ class Memory:
     start_id: int = 0
     wedge: Wedge | None = None
     lost_frames: int = 0
+    wire_proven: bool = False
     looks: float = 0.0  # independent looks at the wire since the last blind spell
     bare_until_mm: float = 0.0
     tracks: tuple[Track, ...] = ()

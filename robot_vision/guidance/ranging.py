@@ -12,8 +12,8 @@ from numba import njit
 from robot_vision.perception.linear import solve
 
 # Standard deviations: of the two steady errors, of the odometry's scale, and of one frame's noise.
-_WIDTH_BIAS_PX, _PLACING_BIAS, _SLIP = 1.3, 0.04, 0.02
-_WIDTH_NOISE_PX, _PLACING_NOISE = 0.45, 0.015
+_WIDTH_BIAS_PX, _PLACING_BIAS, _SLIP = 0.9, 0.05, 0.02
+_WIDTH_NOISE_PX, _PLACING_NOISE = 0.25, 0.012
 _DRIFT_MM = 2200.0  # a look this far back counts half
 _FAR_MM = 2600.0  # and so does one at this range: only looks that err short get inside the walk's horizon
 
@@ -36,7 +36,7 @@ def fit_range(looks: np.ndarray, position_mm: float, width_by_range: float) -> t
             terms[3] = terms[0] * travel_mm
             variance = _WIDTH_NOISE_PX**2 + (_PLACING_NOISE * width_px) ** 2
             variance *= (1 + (travel_mm / _DRIFT_MM) ** 2) * (1 + (true_mm / _FAR_MM) ** 8)
-            weight = 1 / (variance + miss_px**2 * (0.15 if attempt else 0.05))  # outliers fade
+            weight = 1 / (variance + miss_px**2 * (0.3 if attempt else 0.05))  # outliers fade
             for row in range(4):
                 vector[row] += weight * terms[row] * miss_px
                 for column in range(4):

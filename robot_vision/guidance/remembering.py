@@ -16,6 +16,7 @@ from robot_vision.settings.line import RobotSettings
 
 _LOOK_S, _VIEWPOINT_MM = 0.1, 100.0  # frames closer together than these share one look's weight
 _STRING_NEAR_MM = 1500.0
+_ARMS_MM = 900.0  # during a crossing, the fitting itself and the robot's arms confuse the view this far
 
 
 def remembered(
@@ -47,9 +48,13 @@ def remembered(
         now = Moment(
             time_s, position_mm, share, novelty, odometry, odometry or memory.odometry_mm is not None, crossing_id
         )
-        ignored_mm = handshake.ends_mm if handshake.active else handshake.passed_mm
+        ignored_mm = max(handshake.ends_mm, position_mm + _ARMS_MM) if handshake.active else handshake.passed_mm
         found = tracking.updated(tracks, seen, optics, now, -math.inf if ignored_mm is None else ignored_mm)
         tracks, last_id = tracking.with_ids(found, position_mm, last_id, string_log_odds > 0)
+    proven = memory.wire_proven and seen.health != "no_wire"
+    if optics and seen.health == "ok":
+        proven = proven or optics.mount.taper is not None or _is_a_conductor(seen)
+        seen = seen if proven else Survey("no_wire", sightings=seen.sightings, string=seen.string)
     after = replace(
         memory,
         time_s=time_s,
@@ -59,6 +64,7 @@ def remembered(
         start_id=robot.start_id if odometry else memory.start_id,
         wedge=wedge,
         lost_frames=memory.lost_frames + 1 if seen.health == "no_wire" and not seen.sightings else 0,
+        wire_proven=proven,
         looks=min(memory.looks + share, 10) if seen.health == "ok" else max(0, memory.looks - 2 * share),
         tracks=tracks,
         last_id=last_id,
@@ -67,6 +73,14 @@ def remembered(
         handshake=handshake,
     )
     return after, seen, events
+
+
+def _is_a_conductor(seen: Survey) -> bool:
+    """With no mount to compare it with, a wedge might be a road marking or a pole. Ours runs on, or into a fitting."""
+    if not seen.sightings or seen.sightings[0].anchor_mm > tracking.URGENT_MM:
+        return seen.steps_mm[-1] > tracking.URGENT_MM
+    # Only when the fitting's shape and its place on the wire both say the same.
+    return seen.sightings[0].sized and max(seen.sightings[0].scores.values()) > 0.95
 
 
 def _string_prior(seen: Survey) -> float:

@@ -23,6 +23,7 @@ from robot_vision.perception.optics import Optics, optics_for
 from robot_vision.perception.survey import Survey, survey
 from robot_vision.settings.line import ConductorSettings, CrossingRule, RangeSettings
 
+_STRING_BEHIND_MM = 2000.0  # the most by which a string's coarse range can exceed its clamp's
 _HIDING_MM = 1000.0  # a tracked fitting this near may be why the wire cannot be found
 
 
@@ -53,7 +54,10 @@ def decide(
     position_mm, string = memory.position_mm, seen.string if memory.string_log_odds > 0 else None
     ahead = [track for track in memory.tracks if track.id and not track.crossed and track.anchor_mm > position_mm]
     unexplained = bool(string) and not any(track.label in CLAMPS for track in ahead)
-    rules = [rule_for(track, settings, unexplained) for track in ahead]
+    string_mm = string.range_mm if string and unexplained else math.inf
+    rules = [
+        rule_for(track, settings, track.anchor_mm - position_mm > string_mm - _STRING_BEHIND_MM) for track in ahead
+    ]
     obstacles = tuple(_listed(*pair, position_mm, time_s, settings.range) for pair in zip(ahead, rules, strict=True))
 
     state: State = "blind"
@@ -61,7 +65,7 @@ def decide(
     if optics and seen.health == "ok":
         state = "obstacle" if ahead else "clear"
         bare_mm = clearance.bare_mm(seen, optics, memory, ahead, unexplained, robot.odometry_mm is not None)
-    elif seen.health == "no_wire" and obstacles and (seen.sightings or obstacles[0].range_mm < _HIDING_MM):
+    elif seen.health == "no_wire" and obstacles and (obstacles[0].in_view or obstacles[0].range_mm < _HIDING_MM):
         state = "obstacle"
     clear_mm = int(min(_corrected_mm(bare_mm, settings.range), clearance.MAX_CLEAR_MM)) if bare_mm else 0
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from robot_vision.guidance.tracks import Moment, Track, mismatch, sighted
 from robot_vision.models.namer import DEAD_END
 from robot_vision.perception.optics import Optics
-from robot_vision.perception.places import Box
+from robot_vision.perception.places import Box, shared_area
 from robot_vision.perception.sightings import Sighting
 from robot_vision.perception.survey import Survey
 
@@ -58,9 +58,7 @@ def _one_a_thing(sightings: list[Sighting]) -> list[Sighting]:
 
 
 def _overlap(a: Box, b: Box) -> float:
-    """Over the larger box."""
-    both = max(0, min(a[2], b[2]) - max(a[0], b[0])) * max(0, min(a[3], b[3]) - max(a[1], b[1]))
-    return both / max((a[2] - a[0]) * (a[3] - a[1]), (b[2] - b[0]) * (b[3] - b[1]), 1)
+    return shared_area(a, b) / max(shared_area(a, a), shared_area(b, b), 1)
 
 
 def _cost(track: Track, sighting: Sighting, optics: Optics, now: Moment) -> float:

@@ -1,5 +1,6 @@
 """Whether a picture can be trusted."""
 
+import math
 import zlib
 from typing import Literal
 
@@ -27,7 +28,8 @@ REASONS: dict[Health, str] = {
 _DARK_LEVEL = 32
 _FLAT_LEVELS, _FOG_LEVELS = 10, 36  # between the picture's darkest and brightest parts
 _GLARE_LEVEL, _GLARE_SHARE = 248, 0.9
-_BLURRED_SPREAD = 2.25  # that of a Gaussian blur of 2 pixels
+_SMEAR_LEVELS, _SMEARED_SHARE = 18, 0.26  # the sharpest step over 2 pixels, against that over 12
+_BLURRED_SPREAD = 2.15  # that of a Gaussian blur of nearly 2 pixels
 
 
 def fingerprint(pixels: np.ndarray) -> int:
@@ -36,12 +38,11 @@ def fingerprint(pixels: np.ndarray) -> int:
 
 
 def picture_health(planes: Planes) -> Health:
-    small = planes.grey[2]
-    shares = np.cumsum(cv2.calcHist([small], [0], None, [256], [0, 256])) / small.size
-    darkest, brightest = np.searchsorted(shares, (0.003, 0.997)).tolist()  # a thin wire may be all that is dark
+    # A thin wire may be all that is dark.
+    darkest, low, brightest = _level_at(planes.grey[2], 0.003, 1 - _GLARE_SHARE, 0.997)
     if brightest < _DARK_LEVEL:
         return "dark"
-    if shares[_GLARE_LEVEL] < 1 - _GLARE_SHARE or darkest > 200:
+    if low > _GLARE_LEVEL or darkest > 200:
         return "glare"
     if brightest - darkest < _FOG_LEVELS:
         return "covered" if brightest - darkest < _FLAT_LEVELS else "fogged"
@@ -55,5 +56,17 @@ def is_glare(planes: Planes, box: Box) -> bool:
     return middle.size > 16 and np.count_nonzero(middle > _GLARE_LEVEL) > 0.85 * middle.size
 
 
-def wire_health(wire: Wire) -> Health:
-    return "blurred" if wire.spread > _BLURRED_SPREAD else "ok"
+def is_blurred(planes: Planes, wire: Wire) -> bool:
+    """The wire's edges show blur across it. Blur along it, which hides a splice, shows in the scenery to its sides."""
+    if wire.spread > _BLURRED_SPREAD:
+        return True
+    half = planes.grey[1] if abs(math.sin(wire.wedge.bearing_rad)) > 0.7 else planes.grey[1].T
+    third = half.shape[1] // 3
+    sides = np.concatenate([half[:, :third:3], half[:, -third::3]], axis=1)
+    fine, coarse = (_level_at(cv2.absdiff(sides[lag:], sides[:-lag]), 0.998)[0] for lag in (1, 6))
+    return coarse > _SMEAR_LEVELS and fine < _SMEARED_SHARE * coarse
+
+
+def _level_at(grey: np.ndarray, *shares: float) -> list[int]:
+    counts = np.cumsum(cv2.calcHist([grey], [0], None, [256], [0, 256]))
+    return np.searchsorted(counts, [share * grey.size for share in shares]).tolist()

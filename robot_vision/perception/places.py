@@ -66,3 +66,7 @@ def decode_boxes(places: np.ndarray, values: np.ndarray) -> np.ndarray:
 def clipped(box: Box | np.ndarray, shape: tuple[int, ...]) -> Box:
     x0, y0, x1, y1 = (min(max(float(value), 0.0), limit) for value, limit in zip(box, shape[1::-1] * 2, strict=True))
     return x0, y0, x1, y1
+
+
+def shared_area(a: Box, b: Box) -> float:
+    return max(0, min(a[2], b[2]) - max(a[0], b[0])) * max(0, min(a[3], b[3]) - max(a[1], b[1]))

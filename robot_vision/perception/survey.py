@@ -10,7 +10,7 @@ from robot_vision.features.windows import MIN_SIDE_PX, UPRIGHT_RAD, Planes
 from robot_vision.models.namer import Namer
 from robot_vision.perception.closeup import boxes_over_middle
 from robot_vision.perception.conductor import BEARINGS_RAD, Wire, find_wires
-from robot_vision.perception.health import Health, is_glare, picture_health, wire_health
+from robot_vision.perception.health import Health, is_blurred, is_glare, picture_health
 from robot_vision.perception.insulator import StringSighting, find_string
 from robot_vision.perception.optics import Optics
 from robot_vision.perception.sightings import Sighting, backed_by_colour, by_shape, name_suspects, sized
@@ -65,8 +65,8 @@ def survey(pixels: np.ndarray, optics: Optics, namer: Namer, last: Wedge | None 
     if not (found := our_wire(planes, optics, namer, last, lost_frames)):
         return _without_wire(planes, optics, namer, last, lost_frames)
     wire, walk = found
-    if (health := wire_health(wire)) != "ok":
-        return Survey(health)
+    if is_blurred(planes, wire):
+        return Survey("blurred")
     walk = _widened(walk, optics.mount.taper)
     sightings = [backed_by_colour(sighting, pixels) for sighting in name_suspects(planes, walk, optics, namer)]
     if sightings and sightings[0].scores["marker_ball"] > 0.3 and is_glare(planes, sightings[0].box):

@@ -14,6 +14,7 @@ from robot_vision.perception.wedge import Wedge
 HORIZON_MM = 3400.0
 MIN_WIDTH_PX = 2.4  # a thinner wire shows too little to be called bare
 _MAX_STEPS = 48
+_UNDERSHOOT_PX = 0.25  # a regression errs toward zero; this is what is left over on simulated wires
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +73,7 @@ def walk_along(planes: Planes, wedge: Wedge, optics: Optics, machine: Machine) -
         weight = 1 / (1 + (width_px / 14) ** 2)  # the same share of a wider wire is more pixels
         reaches += weight * reach_px
         total, weights = total + weight * width_px * math.expm1(wider / places.MISFIT_GAIN), weights + weight
-    too_thin_px, gauged_px = total / (weights + 0.3), reaches / weights if weights else border_px
+    too_thin_px, gauged_px = total / (weights + 0.3) + _UNDERSHOOT_PX, reaches / weights if weights else border_px
     return Walk(
         wedge, reaches_px.tolist(), bare, start, values[:, 0].tolist(), sum(near) / len(near), too_thin_px, gauged_px
     )

@@ -54,7 +54,8 @@ def _measure_edge(planes: tuple, at: tuple, along: tuple, outward: tuple, search
 def fit_edges(planes: tuple, origin: tuple, axes: tuple, guess: np.ndarray, length_px: float, taper: float) -> tuple:
     """Refine centre, half width, lean and taper; `taper` is the mount's, or 0. Edges run from `origin` inward.
 
-    Also gives the length over which each edge was found, and the typical height and spread of their steps.
+    Also gives the length over which each edge was found, the typical height of their steps, and the spread of the
+    crisper ones: blur spares none, while a faint edge seems spread without it.
     """
     line, work, terms = guess.copy(), np.empty((2, 2 * _REACH + 1)), np.empty(4)
     rows, columns = planes[0].shape
@@ -97,4 +98,4 @@ def fit_edges(planes: tuple, origin: tuple, axes: tuple, guess: np.ndarray, leng
     if len(good) == 0:
         return line, 0.0, 0.0, 0.0, 0.0
     left_px = STATION_PX * (good[:, 1] < 0).sum()
-    return line, left_px, STATION_PX * len(good) - left_px, np.median(good[:, 3]), np.median(good[:, 4])
+    return line, left_px, STATION_PX * len(good) - left_px, np.median(good[:, 3]), np.sort(good[:, 4])[len(good) // 3]

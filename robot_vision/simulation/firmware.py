@@ -7,6 +7,7 @@ from firmware_bridge.controller import Controller
 from firmware_bridge.messages import DecisionMessage
 from robot_vision.settings.line import RobotSettings
 
+_NEAR_MM = 1500
 _HOLD_MS = 1500  # before a hold is taken as final
 
 
@@ -19,7 +20,7 @@ class Meeting:
     confidence: float
     range_mm: int
     crossing: str
-    insulator: bool  # our string was reported during the approach
+    insulator: bool  # our string was reported near the end of the approach
 
 
 class Firmware:
@@ -53,7 +54,7 @@ class Firmware:
             self._held_since_ms = None
             return allowed_mm_s, None
         nearest = message.obstacles[0]
-        if message.insulator:
+        if message.insulator and nearest.range_mm < _NEAR_MM:
             self._insulator_ids.add(nearest.id)
         if message.hint == "cross" and speed_mm_s <= message.offer_speed_mm_s:
             if client.acknowledge(message.offer_id, now_ms, odometry_mm):

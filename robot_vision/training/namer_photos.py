@@ -1,12 +1,12 @@
 """The real pictures of the data folder, as views."""
 
-import csv
 from collections.abc import Iterator
 from pathlib import Path
 
 import cv2
 import numpy as np
 
+from robot_vision.bench.truth import read_truth
 from robot_vision.features.windows import UPRIGHT_RAD, Planes
 from robot_vision.frames.images import find_images, read_image
 from robot_vision.perception.conductor import Mount, find_wires
@@ -33,11 +33,12 @@ def rig_views(data: Path, copies: int, left_out_mm: tuple[tuple[int, int], ...] 
     """Each frame of the test-rig sequences, shifted, turned and mirrored, except within some blocks of range."""
     rng = np.random.default_rng(0)
     for folder in (data / "robot_view" / name for name in SEQUENCES):
-        for row in csv.DictReader((folder / "truth.csv").read_text(encoding="utf-8").splitlines()):
-            if any(near <= float(row["range_mm"]) <= far for near, far in left_out_mm):
+        for frame, truth in read_truth(folder / "truth.csv").items():
+            assert truth.box and truth.range_mm
+            if any(near <= truth.range_mm <= far for near, far in left_out_mm):
                 continue
-            pixels = read_image(folder / f"{int(row['frame']):03d}.jpg")
-            corners = np.array([[float(row[x]), float(row[y]), 1] for x, y in (("x0", "y0"), ("x1", "y1"))])
+            pixels = read_image(folder / f"{frame:03d}.jpg")
+            corners = np.array([[*truth.box[:2], 1], [*truth.box[2:], 1]])
             for _ in range(copies):
                 zoom = rng.uniform(0.85, 1.2)
                 matrix = np.asarray(cv2.getRotationMatrix2D((320, 240), rng.normal(0, 2), zoom), float)
@@ -47,7 +48,7 @@ def rig_views(data: Path, copies: int, left_out_mm: tuple[tuple[int, int], ...] 
                 centre, half = matrix @ corners.mean(axis=0), (corners[1, :2] - corners[0, :2]) * zoom / 2
                 moved = cv2.warpAffine(pixels, matrix, _SIZE_PX, borderMode=cv2.BORDER_REPLICATE)
                 box = (centre[0] - half[0], centre[1] - half[1], centre[0] + half[0], centre[1] + half[1])
-                yield marked_view(moved, row["label"], box, 0.5 if row["label"] == "marker_ball" else 0.1)
+                yield marked_view(moved, truth.label, box, 0.5 if truth.label == "marker_ball" else 0.1)
 
 
 def backdrop_photos(data: Path) -> list[np.ndarray]:

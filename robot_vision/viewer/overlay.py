@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from robot_vision.guidance.decision import Box, Decision, Obstacle
+from robot_vision.perception.places import shared_area
 from robot_vision.viewer.painter import Painter
 from robot_vision.viewer.palette import HINT_COLOURS, INK, INSULATOR, MUTED, PAPER, STATE_COLOURS, Colour
 from robot_vision.viewer.wording import metres, spoken
@@ -80,13 +81,9 @@ def _place_tags(painter: Painter, tags: list[_Tag], inset: float) -> None:
             x = max(0, min(x, painter.width - width))
             y = max(inset, min(y, painter.height - inset - height))
             choices.append((x, y, x + width, y + height))
-        best = min(choices, key=lambda choice: sum(_overlap(choice, other) for other in taken))
+        best = min(choices, key=lambda choice: sum(shared_area(choice, other) for other in taken))
         painter.chip(text, best[0], best[1], colour, INK)
         taken.append(best)
-
-
-def _overlap(a: Box, b: Box) -> float:
-    return max(0, min(a[2], b[2]) - max(a[0], b[0])) * max(0, min(a[3], b[3]) - max(a[1], b[1]))
 
 
 def _caption(painter: Painter, decision: Decision) -> None:

@@ -29,7 +29,7 @@ def seeing(*things, string=0.0, wedge=WEDGE):
     things = [(what, at_mm) for what, at_mm in things if STEPS_MM[0] < at_mm < STEPS_MM[-1]]
     sightings = tuple(Sighting(at, 4.0, what if isinstance(what, dict) else {what: 1.0}, BOX) for what, at in things)
     bare = tuple(0.0 if any(abs(step / at - 1) < 0.15 for _, at in things) else 1.0 for step in STEPS_MM)
-    return Survey("ok", wedge, STEPS_MM, bare, sightings, StringSighting(string, 3000, BOX))
+    return Survey("ok", wedge, STEPS_MM, bare, sightings, StringSighting(string, 2000, BOX))
 
 
 class Run:
