@@ -16,7 +16,8 @@ if [ ! -e "$work/root.done" ]; then
     for package in "$root"/var/cache/apt/archives/*.deb; do
         dpkg-deb --fsys-tarfile "$package" | tar -x --keep-directory-symlink -C "$root"
     done
-    "$deploy/collect-wheels.sh" trixie "$work/wheels" aarch64 pytest hypothesis
+    # The tests compare with OpenCV 4's HOG.
+    "$deploy/collect-wheels.sh" trixie "$work/wheels" aarch64 pytest hypothesis 'opencv-python-headless<5'
     rm "$work"/wheels/robot_vision-*.whl  # the tests import the checkout
     for wheel in "$work"/wheels/*.whl; do
         python3 -m zipfile -e "$wheel" "$work/packages"

@@ -1,6 +1,6 @@
 """Runs the installed service for many frames, and reports its memory, its latency and a warm start.
 
-Run it as `python -m robot_vision.bench.soak [FRAMES]`. It needs Linux.
+Run it as `python -m robot_vision.bench.soak [FRAMES]`. It needs Linux, and a core to itself.
 """
 
 import json
@@ -21,7 +21,7 @@ from robot_vision.bench.service_scene import SETTINGS, VIDEO, write_scene
 
 FPS = 100  # faster than a camera, to be done in under half an hour
 PARTS = 10
-_ROW = "{:>12}" * 6
+_ROW = "{:>12}" * 7
 MOST_MB, MOST_GROWTH_MB, MOST_LATENCY_GROWTH, MOST_START_S = 250, 10, 1.5, 3
 
 
@@ -36,7 +36,7 @@ def main(frames: int = 100_000) -> int:
         start_s = statistics.median(starts_s)
         print(f"warm start: {start_s:.2f} s", flush=True)
         with Emulator(port, partial(ReferenceController, accept_bench=True)), start() as service:
-            print(_ROW.format("frames", "memory, MB", "peak, MB", "open files", "median, ms", "99%, ms"))
+            print(_ROW.format("frames", "memory, MB", "peak, MB", "heap, MB", "open files", "median, ms", "99%, ms"))
             rows = []
             for row in _measure(service, frames // PARTS):
                 print(_ROW.format(*row), flush=True)
@@ -44,7 +44,7 @@ def main(frames: int = 100_000) -> int:
 
     early, late = rows[1:4], rows[-3:]  # the first part fills the caches
     growth_mb = min(row[1] for row in late) - min(row[1] for row in early)
-    latency_growth = min(row[4] for row in late) / min(row[4] for row in early)
+    latency_growth = min(row[5] for row in late) / min(row[5] for row in early)
     print(f"peak {rows[-1][2]} MB, growth {growth_mb:+} MB, latency x{latency_growth:.2f}")
     flat = growth_mb <= MOST_GROWTH_MB and latency_growth <= MOST_LATENCY_GROWTH
     return int(not (flat and rows[-1][2] < MOST_MB and start_s <= MOST_START_S))
@@ -58,18 +58,19 @@ def _ready_after_s(service: Supervised) -> float:
         return service.ready_after_s
 
 
-def _measure(service: Supervised, frames_a_part: int) -> Iterator[tuple[int, int, int, int, float, float]]:
+def _measure(service: Supervised, frames_a_part: int) -> Iterator[tuple[float, ...]]:
     assert service.process.stdout
     proc = Path(f"/proc/{service.process.pid}")
+    decisions = (each for each in map(json.loads, service.process.stdout) if each["health"] != "no_picture")
     for part in range(1, PARTS + 1):
-        latencies_ms = sorted(json.loads(line)["latency_ms"] for line in islice(service.process.stdout, frames_a_part))
+        latencies_ms = sorted(decision["latency_ms"] for decision in islice(decisions, frames_a_part))
         if len(latencies_ms) < frames_a_part:
             raise SystemExit("the service has ended")
         status = dict(line.split(":", 1) for line in (proc / "status").read_text().splitlines())
-        now_mb, peak_mb = (round(int(status[key].split()[0]) * 1024 / 1e6) for key in ("VmRSS", "VmHWM"))
+        memory_mb = [round(int(status[key].split()[0]) * 1024 / 1e6) for key in ("VmRSS", "VmHWM", "RssAnon")]
         files = len(list((proc / "fd").iterdir()))
         median_ms, worst_ms = (latencies_ms[int(share * frames_a_part)] for share in (0.5, 0.99))
-        yield part * frames_a_part, now_mb, peak_mb, files, median_ms, worst_ms
+        yield part * frames_a_part, *memory_mb, files, median_ms, worst_ms
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """A video played in real time, in place of the camera."""
 
+import math
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,9 +11,11 @@ from robot_vision.frames.camera import Camera
 from robot_vision.frames.frame import Frame
 from robot_vision.frames.sources import PICTURES_PER_SECOND, open_source
 
+MOST_LATE_S = 0.1  # beyond this the video slips, or its pictures would grow ever older
+
 
 class PlayedVideo(Camera):
-    """Like the world, it does not wait: closing it does not rewind it."""
+    """Closing it does not rewind it."""
 
     live = False
 
@@ -21,7 +24,7 @@ class PlayedVideo(Camera):
         height_px, width_px = next(iter(self._source)).pixels.shape[:2]
         super().__init__((width_px, height_px))
         self._frames = self._repeated() if repeat else iter(self._source)
-        self._start_s: float | None = None
+        self._start_s = -math.inf
 
     def open(self) -> None:
         pass
@@ -30,10 +33,11 @@ class PlayedVideo(Camera):
         frame = next(self._frames, None)
         if frame is None:
             return None
-        if self._start_s is None:
-            self._start_s = time.monotonic() - frame.time_s
+        now_s = time.monotonic()
+        if now_s - (self._start_s + frame.time_s) > MOST_LATE_S:  # the first frame, or decoding cannot keep up
+            self._start_s = now_s - frame.time_s
         due_s = self._start_s + frame.time_s
-        time.sleep(max(0, due_s - time.monotonic()))
+        time.sleep(max(0, due_s - now_s))
         return frame.pixels, due_s
 
     def close(self) -> None:

@@ -1,9 +1,12 @@
 import queue
 import time
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
+from robot_vision.bench.service_scene import VIDEO
+from robot_vision.frames import played_video
 from robot_vision.frames.camera import Camera
 from robot_vision.frames.cameras import camera_for
 from robot_vision.service import camera_feed
@@ -67,3 +70,12 @@ def test_a_pi_camera_that_comes_late_hangs_or_freezes_is_started_again(hardware,
             since_s = time.monotonic()
             eventually(lambda since_s=since_s: (frame := feed.take(1)) and frame.time_s > since_s)
     assert hardware.owner is None
+
+
+def test_a_video_that_falls_behind_slips_and_repeats_with_rising_times(scene, monkeypatch):
+    clock = SimpleNamespace(now_s=50.0)
+    monkeypatch.setattr(played_video, "time", SimpleNamespace(monotonic=lambda: clock.now_s, sleep=lambda _: None))
+    video = played_video.PlayedVideo(scene / VIDEO, repeat=True)
+    assert [video.capture()[1] for _ in range(30)] == pytest.approx([50 + index / 10 for index in range(30)])
+    clock.now_s = 99.0
+    assert [video.capture()[1] for _ in range(2)] == pytest.approx([99.0, 99.1])
