@@ -45,8 +45,8 @@ def _tint(pixels: np.ndarray) -> np.ndarray:
     for y in range(tint.shape[0]):
         row, out = pixels[2 * y].reshape(-1), tint[y]
         for x in range(len(out)):
-            blue, green, red = np.int32(row[6 * x]), np.int32(row[6 * x + 1]), np.int32(row[6 * x + 2])
-            out[x] = min(255, max(0, 128 + blue - ((3 * green + red) >> 2)))
+            blue, green, red = row[np.uint64(6 * x)], row[np.uint64(6 * x + 1)], row[np.uint64(6 * x + 2)]
+            out[x] = min(255, max(0, 128 + np.int32(blue) - ((3 * np.int32(green) + np.int32(red)) >> 2)))
     return tint
 
 
@@ -63,25 +63,25 @@ def grey_at(grey: np.ndarray, x: float, y: float) -> float:
     return top + (c + (d - c) * right - top) * down
 
 
-@njit(cache=True, fastmath=True)
-def _sample_row(grey: np.ndarray, x: float, y: float, step_x: float, step_y: float, out: np.ndarray) -> None:
-    count, (height, width) = len(out), grey.shape
-    last_x, last_y = x + step_x * count, y + step_y * count
-    if min(x, last_x, y, last_y) < 0.01 or max(x, last_x) > width - 1.1 or max(y, last_y) > height - 1.1:
-        for i in range(count):
-            out[i] = np.uint8(grey_at(grey, x + step_x * i, y + step_y * i) + np.float32(0.5))
-        return
-    # Wholly inside, so fixed-point steps need no clamping: three times as quick.
-    flat, stride, one = grey.reshape(-1), np.uint64(width), np.uint64(1)
-    fixed_x, fixed_y, by_x, by_y = int(x * 65536), int(y * 65536), int(step_x * 65536), int(step_y * 65536)
+@njit(cache=True, fastmath=True, inline="always")
+def _sample_row(
+    flat: np.ndarray, shape: tuple, start: tuple, step: tuple, out: np.ndarray, first: int, count: int
+) -> None:
+    """Bilinear in 16.16 fixed point, with both rows' sums in one word. Beyond the border a picture stays constant."""
+    (height, width), stride, one = shape, np.uint64(shape[1]), np.uint64(1)
+    x, y, by_x, by_y = int(start[0] * 65536), int(start[1] * 65536), int(step[0] * 65536), int(step[1] * 65536)
+    most_x, most_y = ((width - 1) << 16) - 256, ((height - 1) << 16) - 256
+    last_x, last_y = x + by_x * count, y + by_y * count
+    inside = min(x, last_x, y, last_y) >= 0 and max(x, last_x) <= most_x and max(y, last_y) <= most_y
     for i in range(count):
-        at = np.uint64((fixed_y >> 16) * width + (fixed_x >> 16))
-        right, down = (fixed_x >> 8) & 255, (fixed_y >> 8) & 255
-        left_pair = int(flat[at]) | int(flat[at + stride]) << 32
-        right_pair = int(flat[at + one]) | int(flat[at + stride + one]) << 32
-        both = left_pair * (256 - right) + right_pair * right
-        out[i] = ((both & 0xFFFFFFFF) * (256 - down) + (both >> 32) * down + 32768) >> 16
-        fixed_x, fixed_y = fixed_x + by_x, fixed_y + by_y
+        at_x, at_y = (x, y) if inside else (min(max(x, 0), most_x), min(max(y, 0), most_y))
+        at, right, down = np.uint64((at_y >> 16) * width + (at_x >> 16)), (at_x >> 8) & 255, (at_y >> 8) & 255
+        left_pair = np.int64(flat[at]) | np.int64(flat[at + stride]) << 32
+        right_pair = np.int64(flat[at + one]) | np.int64(flat[at + stride + one]) << 32
+        both = (left_pair << 8) + (right_pair - left_pair) * right
+        top = both & 0xFFFFFFFF
+        out[np.uint64(first + i)] = ((top << 8) + ((both >> 32) - top) * down + 32768) >> 16
+        x, y = x + by_x, y + by_y
 
 
 @njit(cache=True, fastmath=True)
@@ -102,19 +102,20 @@ def cut_windows(
     """
     width, height = size
     stack = np.zeros((len(places) * (height + gap) + gap, width), np.uint8)
+    out, current, flat, shape = stack.reshape(-1), halvings, levels[0].reshape(-1), levels[0].shape
     for index, place in enumerate(places):
         up_x, up_y, rate = math.cos(place[BEARING]), math.sin(place[BEARING]), 2 * place[TAPER] * straighten
+        growth, narrowing = math.exp(rate * (lift + (height + 1) / 2 * step)), math.exp(-rate * step)
         for row in range(-1, height + 1):
-            up, growth = lift + ((height - 1) / 2 - row) * step, 1.0
-            if rate > 0:
-                growth = math.exp(rate * up)
-                up = (growth - 1) / rate
-            step_px, level = step * place[UNIT_PX] * growth, halvings
+            up = (growth - 1) / rate if rate > 0 else lift + ((height - 1) / 2 - row) * step
+            step_px, level, growth = step * place[UNIT_PX] * growth, halvings, growth * narrowing
             while level - halvings < len(levels) - 1 and step_px > 1.7 * (1 << level):
                 level += 1
+            if level != current:
+                current, flat, shape = level, levels[level - halvings].reshape(-1), levels[level - halvings].shape
             shrink = 1.0 / (1 << level)
             step_x, step_y = -up_y * step_px * place[MIRROR] * shrink, up_x * step_px * place[MIRROR] * shrink
             x = (place[X] + up_x * up * place[UNIT_PX]) * shrink - step_x * (width - 1) / 2
             y = (place[Y] + up_y * up * place[UNIT_PX]) * shrink - step_y * (width - 1) / 2
-            _sample_row(levels[level - halvings], x, y, step_x, step_y, stack[gap + index * (height + gap) + row])
+            _sample_row(flat, shape, (x, y), (step_x, step_y), out, (gap + index * (height + gap) + row) * width, width)
     return stack

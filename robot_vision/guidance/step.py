@@ -67,7 +67,7 @@ def decide(
         bare_mm = clearance.bare_mm(seen, optics, memory, ahead, unexplained, robot.odometry_mm is not None)
     elif seen.health == "no_wire" and obstacles and (obstacles[0].in_view or obstacles[0].range_mm < _HIDING_MM):
         state = "obstacle"
-    clear_mm = int(min(_corrected_mm(bare_mm, settings.range), clearance.MAX_CLEAR_MM)) if bare_mm else 0
+    clear_mm = int(min(bare_mm, _corrected_mm(bare_mm, settings.range)))  # a correction never lengthens it
 
     valid_for_s, rule = valid_s(robot.picture_age_s, memory.interval_s), rules[0] if rules else None
     advice = advise(state, seen.health, clear_mm, obstacles, rule, valid_for_s, robot, memory, settings.robot)

@@ -79,13 +79,23 @@ def _find_along(planes: Planes, mount: Mount, start: Wedge, play_px: float, roll
     bands = cut_windows(planes.grey, 0, *layout), cut_windows(planes.tint, 1, *layout)
     pairs: list[list[float]] = []
     for pair in find_edge_pairs(*bands, roll_rad + tapers[1], tapers, apex_px).tolist():
-        if pair[0] > 2 and all(abs(pair[1] - other[1]) + abs(pair[2] - other[2]) > 2.5 for other in pairs):
+        if pair[0] <= 2 or len(pairs) == _FITS_TRIED:
+            break
+        if all(abs(pair[1] - other[1]) + abs(pair[2] - other[2]) > 2.5 for other in pairs):
             pairs.append(pair)
-    # Close rivals are fitted together and ranked by their fits. The rest are fitted only if those are turned down.
-    rivals = sum(pair[0] > _RIVAL_SHARE * pairs[0][0] for pair in pairs[:_FITS_TRIED])
-    for group in (pairs[:rivals], pairs[rivals:_FITS_TRIED]):
-        wires = [_fitted(planes, mount, start, pair, tapers, apex_px) for pair in group]
-        yield from sorted(filter(None, wires), key=lambda wire: -wire.score)
+    # Close rivals are ranked by their fits, unless the best lands where it should. The rest wait to be asked for.
+    rivals = sum(pair[0] > _RIVAL_SHARE * pairs[0][0] for pair in pairs)
+    fits = (_fitted(planes, mount, start, pair, tapers, apex_px) for pair in pairs)
+    wires = list(islice(fits, 1))
+    if not (wires and wires[0] and _is_as_expected(wires[0].wedge, start)):
+        wires += islice(fits, max(rivals - 1, 0))
+    yield from sorted(filter(None, wires), key=lambda wire: -wire.score)
+    yield from sorted(filter(None, fits), key=lambda wire: -wire.score)
+
+
+def _is_as_expected(wedge: Wedge, start: Wedge) -> bool:
+    moved_px = start.reach_px(wedge.apex_x_px, wedge.apex_y_px)
+    return abs(moved_px) < _SWAY_PX / 2 and abs(wedge.taper / start.taper - 0.98) < 0.05
 
 
 def _fitted(

@@ -34,7 +34,7 @@ _BLURRED_SPREAD = 2.15  # that of a Gaussian blur of nearly 2 pixels
 
 def fingerprint(pixels: np.ndarray) -> int:
     """Sensor noise changes this on every real exposure, even when nothing moves."""
-    return zlib.crc32(np.ascontiguousarray(pixels[3::8]).data)
+    return zlib.crc32(np.ascontiguousarray(pixels[3::16]).data)
 
 
 def picture_health(planes: Planes) -> Health:
@@ -62,7 +62,7 @@ def is_blurred(planes: Planes, wire: Wire) -> bool:
         return True
     half = planes.grey[1] if abs(math.sin(wire.wedge.bearing_rad)) > 0.7 else planes.grey[1].T
     third = half.shape[1] // 3
-    sides = np.concatenate([half[:, :third:3], half[:, -third::3]], axis=1)
+    sides = np.concatenate([half[:, :third:4], half[:, -third::4]], axis=1)
     fine, coarse = (_level_at(cv2.absdiff(sides[lag:], sides[:-lag]), 0.998)[0] for lag in (1, 6))
     return coarse > _SMEAR_LEVELS and fine < _SMEARED_SHARE * coarse
 

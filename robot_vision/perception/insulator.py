@@ -11,7 +11,7 @@ from robot_vision.perception.optics import Optics
 from robot_vision.perception.places import Box
 from robot_vision.perception.wedge import Wedge
 
-_RANGES_MM = np.geomspace(900, 5200, 5)
+_RANGES_MM = np.geomspace(950, 4900, 4)
 
 
 @dataclass(frozen=True, slots=True)
