@@ -40,6 +40,7 @@ _MARKS_ALONG = 6
 _NEARNESS_WEIGHT = 1.5
 _LOOKS = math.prod(PATCHES_SHAPE)
 _LOOKED_AT_AGAIN = 16
+_STEEP_ENDS = 2
 _TILT_PENALTY = 0.3  # tilted squares offer many more chances of a false match
 
 
@@ -114,6 +115,16 @@ def squares_at_ends(pyramid: Pyramid, ends: np.ndarray, places: np.ndarray) -> n
     return squares[pyramid.holds(squares)]
 
 
+def tilted_at_ends(pyramid: Pyramid, ends: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """For the surest steep ends, squares that lie along the long thing, either way up."""
+    steep = ends[(abs(np.sin(ends[:, 4])) > math.sin(TILT_STEP)) & (ends[:, 2] > 0.5)]
+    found = [np.empty((0, 5))]
+    for end in steep[np.argsort(-steep[:, 2], kind="stable")[:_STEEP_ENDS]]:
+        squares = squares_at_ends(pyramid, end[None], places)
+        found += [squares + np.array([0, 0, 0, 0, tilt]) for tilt in (end[4], end[4] + math.pi)]
+    return np.vstack(found)
+
+
 def describe_squares(pyramid: Pyramid, squares: np.ndarray, ends: np.ndarray) -> np.ndarray:
     """How each square looks, on which side of it a long thing ends, how near, and its size."""
     if not len(squares):
@@ -162,7 +173,8 @@ def find_wholes(
         features = describe_squares(pyramid, squares, ends)
         return judge(finder, squares, features, face(features, finder.facing))
 
-    first = look(np.vstack([cells.squares(finder.gate), squares_at_ends(pyramid, ends, finder.places)]))
+    at_ends = [propose(pyramid, ends, finder.places) for propose in (squares_at_ends, tilted_at_ends)]
+    first = look(np.vstack([cells.squares(finder.gate), *at_ends]))
     turned, scores = (np.concatenate(both) for both in zip(first, look(second_looks(*first)), strict=True))
     boxes = clipped(square_boxes(turned), pyramid.width, pyramid.height)
     kept = strongest(boxes, scores, len(boxes), 0.3, 0.7)

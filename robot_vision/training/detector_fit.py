@@ -13,6 +13,7 @@ from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.extmath import randomized_svd
 
+from robot_vision.models.detector import Finder
 from robot_vision.models.svm import Svm
 from robot_vision.training.svm_fit import calibrate, sample_rows
 
@@ -47,7 +48,7 @@ def fit_linear(features: np.ndarray, wanted: np.ndarray, penalty: float, prior: 
     return _machine(_minimise(features, wanted, weights, stiffness, start))
 
 
-def fit_ridge(features: np.ndarray, targets: np.ndarray, penalty: float) -> Svm:
+def _ridge(features: np.ndarray, targets: np.ndarray, penalty: float) -> Svm:
     """Least squares. The penalty is relative to the features' total variance."""
     if not len(features):
         raise TooFewExamples("nothing like its boxes was found")
@@ -57,6 +58,20 @@ def fit_ridge(features: np.ndarray, targets: np.ndarray, penalty: float) -> Svm:
     gram[np.diag_indices_from(gram)] += penalty * np.trace(gram) + 1e-3
     weights = solve(gram, centred.T @ (targets - target_mean).astype(np.float32), assume_a="pos")
     return Svm(weights.astype(np.float32), (target_mean - mean @ weights).astype(np.float32))
+
+
+def fit_shaper(features: np.ndarray, targets: np.ndarray, penalty: float, prior: Finder | None) -> Svm:
+    """Ridge regression; or a change to the prior's shaper that is nil on the things that its checker knows."""
+    if prior is None or not len(features):
+        return _ridge(features, targets, penalty)
+    old, checker = prior.shaper, prior.checker
+    assert checker.projection is not None and checker.scale is not None and checker.support is not None
+    to_inputs = checker.projection * checker.scale
+    known = checker.support[replace(checker, projection=None, scale=None).scores(checker.support)[:, 0] > 0]
+    known = np.repeat(known, max(1, len(features) // max(1, len(known))), axis=0)
+    misses = np.vstack([targets - old.scores(features), np.zeros((len(known), targets.shape[1]))])
+    change = _ridge(np.vstack([features @ to_inputs, known]), misses, penalty)
+    return Svm(old.weights + to_inputs @ change.weights, old.bias + change.bias)
 
 
 def fit_kernel(

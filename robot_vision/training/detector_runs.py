@@ -8,7 +8,7 @@ from robot_vision.models.svm import Svm
 from robot_vision.perception.scan_boxes import along_and_across, angle_between, best_overlap, direction
 from robot_vision.perception.scan_spots import ANGLE_STEP, find_lines
 from robot_vision.perception.scan_strips import Runs, ScoredStrip, boxes_round, choose_runs, find_runs
-from robot_vision.training.detector_fit import KernelSize, fit_kernel, fit_ridge
+from robot_vision.training.detector_fit import KernelSize, fit_kernel, fit_shaper
 from robot_vision.training.detector_photos import Album, Photo, some, stacked
 from robot_vision.training.detector_spots import teach_spots
 
@@ -60,7 +60,7 @@ def _teach_checker(
 ) -> tuple[Svm, Svm]:
     """The checker and the shaper, from the photos' candidates and their features."""
     features, paddings, fitting = stacked((rows, *_best_paddings(photo, runs)) for photo, runs, rows, _ in batches)
-    shaper = prior.shaper if prior else fit_ridge(features[fitting], paddings[fitting, None], 0.02)
+    shaper = fit_shaper(features[fitting], paddings[fitting, None], 0.02, prior)
     marks = []
     for photo, runs, rows, is_natural in batches:
         boxes = _boxes(photo, runs, shaper.scores(rows)[:, 0])

@@ -25,7 +25,7 @@ from robot_vision.perception.scan_wholes import (
     square_boxes,
     squares_at_ends,
 )
-from robot_vision.training.detector_fit import KernelSize, fit_kernel, fit_linear, fit_ridge
+from robot_vision.training.detector_fit import KernelSize, fit_kernel, fit_linear, fit_shaper
 from robot_vision.training.detector_photos import Album, Photo, some, stacked
 
 _GATE_ROUNDS = 3
@@ -33,6 +33,7 @@ _PLACES = 14
 _WINDOW = (WINDOW_CELLS, WINDOW_CELLS, CHANNELS)
 _CHECKER = KernelSize(inputs=112, centres=900, gamma=1.5, penalty=0.3, whitening=0.2)
 _SHAKEN, _PROPOSED = 7000, 36_000  # the most examples of each kind
+_FEW_PHOTOS = 50  # fewer show too little background, so more is made from what they have
 _RIGHT, _NEAR, _WRONG = 0.55, 0.4, 0.38  # overlaps of a square with a labelled thing's square
 
 
@@ -50,12 +51,16 @@ def teach_wholes(
     per_box = min(50, _SHAKEN // sum(len(photo.boxes) for photo in photos) + 1)
 
     def propose(photo: Photo, pyramid: Pyramid, rng: np.random.Generator) -> _Examples:
-        made = np.vstack(
-            [_shaken(_squares(photo), per_box, 0.13, 0.16, rng), _anywhere(photo, 400 // len(photos), rng)]
-        )
-        # Tilted squares are only ever background here, and a third of the photos gives enough of them.
-        found = CellPyramid(pyramid, tilted=photo.number % 3 == 0).squares(gate)
+        # Tilted squares are only ever background here, and a third of many photos gives enough of them.
+        found = CellPyramid(pyramid, tilted=photo.number % 3 == 0 or len(photos) < _FEW_PHOTOS).squares(gate)
         found = np.vstack([found, squares_at_ends(pyramid, ends[photo.number], places)])
+        made = np.vstack(
+            [
+                _shaken(_squares(photo), per_box, 0.13, 0.16, rng),
+                _anywhere(photo, 400 // len(photos), rng),
+                _shaken(found, min(5, _FEW_PHOTOS // len(photos)), 0.25, 0.25, rng),
+            ]
+        )
         squares = np.vstack([made, some(found, _PROPOSED // len(photos), rng)])
         return _Examples(photo, squares, describe_squares(pyramid, squares, ends[photo.number]), len(made))
 
@@ -65,7 +70,7 @@ def teach_wholes(
 
     def fit(batches: list[_Examples], calibrated: bool) -> WholeFinder:
         features, fits, moves, background, groups, natural = stacked(examples.faced(facing) for examples in batches)
-        shaper = prior.shaper if prior else fit_ridge(features[fits > _NEAR], moves[fits > _NEAR], 0.003)
+        shaper = fit_shaper(features[fits > _NEAR], moves[fits > _NEAR], 0.003, prior)
         used = (fits >= _RIGHT) | background
         features, old, folds = features[used], prior.checker if prior else None, groups[used] if calibrated else None
         checker = fit_kernel(features, fits[used] >= _RIGHT, _CHECKER, rng, old, folds, natural[used])
