@@ -17,9 +17,10 @@ from robot_vision.guidance.setup_files import load_setup
 from robot_vision.guidance.step import step, warm_up
 from robot_vision.models.classifier import Classifier
 from robot_vision.models.model_file import load_model
+from robot_vision.perception.scan_photo import Detector
 
 __all__ = [
-    "Classifier", "Decision", "Frame", "InputError", "Memory", "Obstacle", "RobotState",
+    "Classifier", "Decision", "Detector", "Frame", "InputError", "Memory", "Obstacle", "RobotState",
     "decision_message", "load_model", "load_setup", "read_image", "replay", "robot_state", "step", "warm_up",
 ]  # fmt: skip
 

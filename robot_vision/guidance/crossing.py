@@ -29,7 +29,9 @@ def rule_for(track: Track, settings: Settings, unexplained_string: bool) -> Cros
         label = UNKNOWN
     rules = DEFAULT_CROSSINGS | settings.crossings
     rule = rules.get(label, rules[UNKNOWN])
-    return rule.model_copy(update={"crossing": "step_over"}) if track.released and rule.crossing == "hold" else rule
+    if track.released and rule.crossing == "hold":  # not even an operator's word drives the robot off a dead end
+        return rule.model_copy(update={"crossing": "dead_end" if track.may_be_dead_end else "step_over"})
+    return rule
 
 
 def offer_for(obstacles: tuple[Obstacle, ...], rule: CrossingRule, lens_to_wheel_mm: float) -> CrossingOffer:

@@ -55,12 +55,12 @@ class Track:
     def label(self) -> str:
         """A wrong name at a dead end drops the robot, so any doubt about one gives `unknown`."""
         best = max(self.scores, key=self.scores.__getitem__)
-        doubted = (
-            self.wire_goes_on > 0.6
-            if best == DEAD_END
-            else self.was_dead_end or self.scores.get(DEAD_END, 0) > _DEAD_END_DOUBT
-        )
+        doubted = self.wire_goes_on > 0.6 if best == DEAD_END else self.may_be_dead_end
         return UNKNOWN if doubted or self.scores[best] < _NAMED else best
+
+    @property
+    def may_be_dead_end(self) -> bool:
+        return self.was_dead_end or self.scores.get(DEAD_END, 0) > _DEAD_END_DOUBT
 
     @property
     def start_mm(self) -> float:

@@ -28,7 +28,7 @@ REASONS: dict[Health, str] = {
 _DARK_LEVEL = 32
 _FLAT_LEVELS, _FOG_LEVELS = 10, 36  # between the picture's darkest and brightest parts
 _GLARE_LEVEL, _GLARE_SHARE = 248, 0.9
-_SMEAR_LEVELS, _SMEARED_SHARE = 18, 0.26  # the sharpest step over 2 pixels, against that over 12
+_SMEAR_LEVELS, _SMEARED_SHARE = 18, 0.245  # the sharpest step over 2 pixels, against that over 12
 _BLURRED_SPREAD = 2.15  # that of a Gaussian blur of nearly 2 pixels
 
 
@@ -63,7 +63,7 @@ def is_blurred(planes: Planes, wire: Wire) -> bool:
     half = planes.grey[1] if abs(math.sin(wire.wedge.bearing_rad)) > 0.7 else planes.grey[1].T
     third = half.shape[1] // 3
     sides = np.concatenate([half[:, :third:4], half[:, -third::4]], axis=1)
-    fine, coarse = (_level_at(cv2.absdiff(sides[lag:], sides[:-lag]), 0.998)[0] for lag in (1, 6))
+    fine, coarse = (_level_at(cv2.absdiff(sides[lag:], sides[:-lag]), 0.9997)[0] for lag in (1, 6))
     return coarse > _SMEAR_LEVELS and fine < _SMEARED_SHARE * coarse
 
 

@@ -53,6 +53,13 @@ def test_an_operator_can_release_a_hold_and_that_is_logged():
     assert released.events == ("an operator released the hold at unknown 1",)
 
 
+def test_releasing_what_may_be_a_dead_end_grants_no_travel():
+    run, doubtful = Run(), {"splice": 0.6, "tension_clamp": 0.4}
+    _, position_mm = arrive(run, [(doubtful, 3000)])
+    offer = run.see(seeing((doubtful, 3000 - position_mm)), release_id=1).offer
+    assert (offer.crossing, offer.travel_mm) == ("dead_end", 0)
+
+
 def test_a_crossing_stays_put_and_the_clamp_behind_is_met_next():
     run, line = Run(), [("damper", 3205), ("suspension_clamp", 4200)]
     decisions, position_mm = arrive(run, line)
