@@ -13,6 +13,7 @@ from robot_vision.settings.line import CrossingRule, RobotSettings
 MARGIN_MM = 50.0  # of bare wire that is left after the worst-case stop
 _ARRIVED_MM = 45.0  # the last of an approach would otherwise take for ever
 _BACKED_OFF_MM = 200.0  # so that noise in the range does not undo an arrival
+_SURE_EVIDENCE = 6.0  # one look gives at most 5, and is never enough to cross on
 _HIDDEN_MM = 450.0  # a fitting that hides the wire is crossed from up to this much before its stand-off
 
 
@@ -55,6 +56,8 @@ def advise(
         if room_mm < slack_mm and to_standoff_mm < _HIDDEN_MM + slack_mm:
             if rule.crossing == "hold":
                 return Advice("stop", f"{reason}: hold for an operator", arrived_id=nearest.id)
+            if next(track for track in memory.tracks if track.id == nearest.id).evidence < _SURE_EVIDENCE:
+                return Advice("stop", f"{reason}: looking again", arrived_id=nearest.id)
             fresh = offer_for(obstacles, rule, settings.lens_to_wheel_mm)
             return Advice("cross", f"{reason}: {rule.crossing}", 0, fresh, nearest.id)
     speed_mm_s = speed_limit_mm_s(room_mm, valid_for_s, robot, settings)

@@ -14,8 +14,6 @@ from robot_vision.perception.linear import solve
 # Standard deviations: of the two steady errors, of the odometry's scale, and of one frame's noise.
 _WIDTH_BIAS_PX, _PLACING_BIAS, _SLIP = 0.9, 0.05, 0.02
 _WIDTH_NOISE_PX, _PLACING_NOISE = 0.25, 0.012
-# On simulated approaches the SVMs place far things a little near and near things a little far.
-_UNBIASED_MM, _LEAN_PER_MM = 1500.0, 2.5e-5
 _DRIFT_MM = 2200.0  # a look this far back counts half
 _FAR_MM = 2600.0  # and so does one at this range: only looks that err short get inside the walk's horizon
 
@@ -33,9 +31,7 @@ def fit_range(looks: np.ndarray, position_mm: float, width_by_range: float) -> t
             travel_mm = position_mm - then_mm
             true_mm = max(range_mm + (1 + errors[3]) * travel_mm, 50.0)
             width_px = width_by_range / true_mm
-            miss_px = width_by_range / seen_mm / (1 + (seen_mm - _UNBIASED_MM) * _LEAN_PER_MM) - (
-                width_px * (1 + errors[1]) + errors[2]
-            )
+            miss_px = width_by_range / seen_mm - (width_px * (1 + errors[1]) + errors[2])
             terms[0], terms[1], terms[2] = -width_px * (1 + errors[1]) / true_mm, width_px, 1
             terms[3] = terms[0] * travel_mm
             variance = _WIDTH_NOISE_PX**2 + (_PLACING_NOISE * width_px) ** 2

@@ -16,6 +16,7 @@ from robot_vision.settings.line import RobotSettings
 
 _LOOK_S, _VIEWPOINT_MM = 0.1, 100.0  # frames closer together than these share one look's weight
 _STRING_NEAR_MM = 1500.0
+_OPEN_WIRE_MM = 1200.0
 _ARMS_MM = 900.0  # during a crossing, the fitting itself and the robot's arms confuse the view this far
 
 
@@ -36,7 +37,9 @@ def remembered(
     mount, wedge, string_log_odds, last_id = memory.mount, memory.wedge, memory.string_log_odds, memory.last_id
     if seen.wedge:
         wedge = wedge.toward(seen.wedge, 0.3 * share) if wedge and not memory.lost_frames else seen.wedge
-        if optics and optics.calibrated and not handshake.active:
+        # By a fitting the wire bends and its edges are cluttered, which says nothing of the mount.
+        in_the_open = all(abs(track.anchor_mm - position_mm) > _OPEN_WIRE_MM for track in tracks if track.id)
+        if optics and optics.calibrated and not handshake.active and (in_the_open or mount.moved):
             mount = mount.seen(seen.wedge, optics.mount, share * _LOOK_S)
             seen = Survey("mount_moved") if mount.moved else seen
     if seen.string:

@@ -26,7 +26,7 @@ _MAX_TRACKS = 16
 def updated(
     tracks: tuple[Track, ...], seen: Survey, optics: Optics, now: Moment, ignore_before_mm: float
 ) -> list[Track]:
-    """In order along the wire. Sightings short of `ignore_before_mm` belong to a fitting that is being or was crossed."""
+    """In order along the wire. Sightings short of `ignore_before_mm` belong to a fitting that is or was crossed."""
     waiting, result = list(tracks), list[Track]()
     sightings = _one_a_thing([s for s in seen.sightings if now.position_mm + s.anchor_mm >= ignore_before_mm])
     if optics.calibrated and any(track.on_wire and track.anchor_mm > now.position_mm for track in tracks):

@@ -13,10 +13,12 @@ from robot_vision.perception import places
 from robot_vision.perception.closeup import MIN_SIZE_PX, USUAL_WIDTH_MM, find_closeup
 from robot_vision.perception.optics import Optics
 from robot_vision.perception.places import Box
-from robot_vision.perception.walk import Walk
+from robot_vision.perception.walk import HORIZON_MM, Walk
 
 _MAX_SUSPECTS = 3
 _FAINTEST, _MAX_LOG_ODDS = 0.3, 5.0
+# On simulated approaches the SVMs place far things a little near and near things a little far.
+_UNBIASED_MM, _LEAN_PER_MM = 1500.0, 2.5e-5
 _BALL_COLOUR_SHARE = 0.45
 _CLOSEUP_SHARE = 0.8  # of the name; the rest is enough to keep a doubt about a dead end
 
@@ -60,11 +62,13 @@ def name_suspects(planes: Planes, walk: Walk, optics: Optics, namer: Namer) -> l
             scores = _with_taught(scores, dict(zip(namer.taught.classes[1:], taught[index][1:], strict=True)))
         ahead = min(max(float(values[index, 0]), -1), 1) * (1 - nothing) * 0.7
         reach_px *= math.exp(-2 * wedge.taper * ahead)
-        if sightings and optics.range_mm(wedge, reach_px) < 1.12 * sightings[-1].anchor_mm:
+        range_mm = optics.range_mm(wedge, reach_px)
+        range_mm *= 1 + (min(range_mm, HORIZON_MM) - _UNBIASED_MM) * _LEAN_PER_MM
+        if sightings and range_mm < 1.12 * sightings[-1].anchor_mm:
             continue  # two steps saw the same thing
         behind = [bare for at_px, bare in zip(walk.reaches_px, walk.bare, strict=True) if at_px < reach_px * 0.6]
         goes_on = sum(behind) / (len(behind) + 1)
-        sightings.append(Sighting(optics.range_mm(wedge, reach_px), presence, scores, tuple(boxes[index]), goes_on))
+        sightings.append(Sighting(range_mm, presence, scores, tuple(boxes[index]), goes_on))
     return sightings
 
 

@@ -60,6 +60,11 @@ def test_releasing_what_may_be_a_dead_end_grants_no_travel():
     assert (offer.crossing, offer.travel_mm) == ("dead_end", 0)
 
 
+def test_one_look_is_not_enough_to_cross_on():
+    run = Run()
+    assert [run.see(seeing(("splice", 380))).hint for _ in range(2)] == ["stop", "cross"]
+
+
 def test_a_crossing_stays_put_and_the_clamp_behind_is_met_next():
     run, line = Run(), [("damper", 3205), ("suspension_clamp", 4200)]
     decisions, position_mm = arrive(run, line)
