@@ -6,7 +6,6 @@ import io
 import os
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 
 import typer
 
@@ -29,10 +28,7 @@ def build_app() -> typer.Typer:
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
     )
-    app.callback()(lambda: None)
     for name in COMMANDS:
-        if not find_spec(f"robot_vision.cli.{name}"):
-            continue
         command = import_module(f"robot_vision.cli.{name}").command
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)

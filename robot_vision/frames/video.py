@@ -87,7 +87,8 @@ class Video:
 
     def _decode(self, container: InputContainer) -> Iterator[av.VideoFrame]:
         stream = container.streams.video[0]
-        stream.thread_type = "AUTO"
+        if stream.height > 600:  # for smaller pictures, threads cost more memory and time than they save
+            stream.thread_type = "AUTO"
         stream.codec_context.options = {"max_pixels": str(MAX_PIXELS)}
         decoded = damaged = 0
         for packet in _then_flush(self._packets(container), stream):

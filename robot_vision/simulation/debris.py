@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from robot_vision.simulation.fittings import ALONG, Conductor, Hardware
+from robot_vision.simulation.hardware import ALONG, Conductor, Hardware
 from robot_vision.simulation.shapes import Material, metal, paint
 
 

@@ -11,7 +11,8 @@ from robot_vision.settings.line import ConductorSettings
 from robot_vision.settings.schema import Settings
 from robot_vision.simulation import backdrop, towers
 from robot_vision.simulation.debris import debris
-from robot_vision.simulation.fittings import DESIGNS, Conductor
+from robot_vision.simulation.fittings import DESIGNS
+from robot_vision.simulation.hardware import Conductor
 from robot_vision.simulation.shapes import STRANDED, extreme_points, metal, moved
 from robot_vision.simulation.weather import Weather, random_weather
 
