@@ -51,10 +51,10 @@ def _tint(pixels: np.ndarray) -> np.ndarray:
 
 
 @njit(cache=True, fastmath=True, inline="always")
-def grey_at(grey: np.ndarray, x: float, y: float) -> float:
+def grey_at(grey: np.ndarray, x_px: float, y_px: float) -> np.float32:
     """Bilinear, and constant beyond the border."""
-    x = min(max(np.float32(x), np.float32(0)), np.float32(grey.shape[1] - 1.01))
-    y = min(max(np.float32(y), np.float32(0)), np.float32(grey.shape[0] - 1.01))
+    x = min(max(np.float32(x_px), np.float32(0)), np.float32(grey.shape[1] - 1.01))
+    y = min(max(np.float32(y_px), np.float32(0)), np.float32(grey.shape[0] - 1.01))
     column, row, one = np.uint32(x), np.uint32(y), np.uint32(1)
     right, down = x - np.float32(column), y - np.float32(row)
     a, b = np.float32(grey[row, column]), np.float32(grey[row, column + one])

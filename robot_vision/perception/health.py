@@ -53,7 +53,7 @@ def is_glare(planes: Planes, box: Box) -> bool:
     """A burnt-out patch where the wire ends is the sun, however much it looks like a ball."""
     x0, y0, x1, y1 = (round(value / 2) for value in clipped(box, planes.shape))
     middle = planes.grey[1][y0 + (y1 - y0) // 4 : y1 - (y1 - y0) // 4, x0 + (x1 - x0) // 4 : x1 - (x1 - x0) // 4]
-    return middle.size > 16 and np.count_nonzero(middle > _GLARE_LEVEL) > 0.85 * middle.size
+    return middle.size > 16 and int(np.count_nonzero(middle > _GLARE_LEVEL)) > 0.85 * middle.size
 
 
 def is_blurred(planes: Planes, wire: Wire) -> bool:

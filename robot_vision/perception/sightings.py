@@ -49,7 +49,7 @@ def name_suspects(planes: Planes, walk: Walk, optics: Optics, namer: Namer) -> l
     features = describe_places(planes, where, namer.name.windows)
     probabilities, values = namer.name.judge_features(features)
     taught = namer.taught.judge_features(features)[0].tolist() if namer.taught else None
-    boxes, sightings = places.decode_boxes(where, values[:, 1:]).tolist(), []
+    boxes, sightings = places.decode_boxes(where, values[:, 1:]).tolist(), list[Sighting]()
     for index, (reach_px, not_bare) in enumerate(suspects):
         nothing, *named = probabilities[index].tolist()
         # A wire that is plainly not bare is an obstacle, even if the namer sees nothing to name.

@@ -8,8 +8,8 @@ WIDTH_PX, HEIGHT_PX = 900, 720
 
 def _noise(rng: np.random.Generator, coarse_px: float, fine_px: float, rough: float, flat: float = 1.0) -> np.ndarray:
     """Fractal noise of unit spread; `flat` stretches it sideways."""
-    total, size_px = np.zeros((2, 2), np.float32), coarse_px
-    amplitude = 1.0
+    total: np.ndarray = np.zeros((2, 2), np.float32)
+    size_px, amplitude = coarse_px, 1.0
     while size_px >= fine_px:
         shape = (int(WIDTH_PX / size_px / flat) + 2, int(HEIGHT_PX / size_px) + 2)
         total = cv2.resize(total, shape, interpolation=cv2.INTER_CUBIC)
@@ -47,7 +47,7 @@ def landscape(rng: np.random.Generator) -> np.ndarray:
             green = np.array([u(0.5, 0.8), 1, u(0.6, 0.95)]) * u(35, 125)
             texture = np.exp(leaves * u(0.05, 0.2 + 0.12 * layer) + 0.12 * patches)
             land, edge = _tinted(texture * (1 - haze), green), rows - ridge + leaves * u(0, 2 + 3 * layer)
-            land = cv2.add(land, (190 * haze, 175 * haze, 160 * haze, 0))
+            land = land + np.array([190 * haze, 175 * haze, 160 * haze], np.float32)
         picture = _blend(picture, land, edge * 0.7)
         skyline_px, haze = skyline_px + u(15, 90), haze * 0.4
     return cv2.convertScaleAbs(picture)
