@@ -7,9 +7,10 @@ lowers to NEON, SSE or AVX. Positions count elements of a C-contiguous array and
 from typing import Any
 
 from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic, models, register_model
+from numba import extending, types
+from numba.extending import models, register_model
 
+intrinsic: Any = extending.intrinsic  # numba's own annotations do not describe calls from a kernel
 _FLOAT, _INDEX = ir.FloatType(), ir.IntType(32)
 
 
@@ -116,7 +117,7 @@ def store_dealt(_: Any, array: Any, at: Any, step: Any, vectors: Any) -> Any:
         parts = [builder.extract_value(args[3], index) for index in range(len(vectors))]
         while len(parts) > 1:
             order = list(range(2 * parts[0].type.count))
-            parts = [_shuffle(builder, *parts[index : index + 2], order) for index in range(0, len(parts), 2)]
+            parts = [_shuffle(builder, parts[index], parts[index + 1], order) for index in range(0, len(parts), 2)]
         position = args[1]
         for first in range(4):
             run = _shuffle(builder, parts[0], parts[0], list(range(first, parts[0].type.count, 4)))

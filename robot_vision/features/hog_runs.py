@@ -3,6 +3,8 @@
 Everything is pooled along the run, so it does not matter where the discs fall, only that they repeat.
 """
 
+from typing import Any
+
 import numpy as np
 from numba import float32, uintp
 
@@ -75,7 +77,8 @@ def _sum_tiles(slopes: np.ndarray, cells: np.ndarray, lab: np.ndarray, stride: i
 
 @kernel
 def _fill_segments(grey: np.ndarray, cells: np.ndarray, lab: np.ndarray, stride: int, out: np.ndarray) -> None:
-    count, rows, _ = out.shape
+    count: Any = len(out)
+    rows = out.shape[1]
     width, span = grey.shape[1], SEGMENT_PX // stride
     slopes = np.zeros((ROW_PX, width + 16), np.float32)
     tiles = np.zeros((width // stride, _TILE), np.float32)
@@ -104,7 +107,7 @@ def _fill_segments(grey: np.ndarray, cells: np.ndarray, lab: np.ndarray, stride:
 @kernel
 def _to_channels(sums: np.ndarray, halves: np.ndarray, values: np.ndarray) -> None:
     """Each channel is scaled to a spread of about 0.2."""
-    count = uintp(len(halves))
+    count: Any = uintp(len(halves))
     area, cells = float32(SEGMENT_PX * ROW_PX), float32(SEGMENT_PX // ROW_PX)
     totals, lowest = np.full(len(halves), area), np.ones(len(halves), np.float32)
     rebound, period = np.zeros(len(halves), np.float32), np.zeros(len(halves), np.float32)

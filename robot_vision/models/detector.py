@@ -40,7 +40,7 @@ _KINDS: dict[str, type[Finder]] = {"run": RunFinder, "whole": WholeFinder}
 
 
 def finders_to_part(finders: dict[str, Finder], provenance: dict[str, object]) -> Part:
-    arrays = {}
+    arrays: dict[str, np.ndarray] = {}
     for index, finder in enumerate(finders.values()):
         for field in fields(finder):
             value, name = getattr(finder, field.name), f"{index}.{field.name}"

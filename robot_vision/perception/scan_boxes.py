@@ -61,7 +61,7 @@ def strongest(boxes: np.ndarray, scores: np.ndarray, most: int, overlap: float, 
 
     Nor do two stay when more than `inside` of one lies within the other.
     """
-    left, kept = np.argsort(-scores, kind="stable"), []
+    left, kept = np.argsort(-scores, kind="stable"), list[int]()
     areas = sizes(boxes).prod(axis=1)
     while len(left) and len(kept) < most:
         best, left = left[0], left[1:]

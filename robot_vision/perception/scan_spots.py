@@ -74,7 +74,7 @@ def find_lines(pyramid: Pyramid, machines: Sequence[tuple[Svm, Svm]]) -> list[np
 def join_spots(spots: np.ndarray) -> np.ndarray:
     """Spots are turned boxes with a score. Each line grows from the best spot that no line has claimed."""
     spots = spots[np.argsort(-spots[:, 5], kind="stable")]
-    free, lines = spots[:, 5] > _SEED, []
+    free, lines = spots[:, 5] > _SEED, list[np.ndarray]()
     while free.any() and len(lines) < _MOST_LINES:
         seed = spots[first := free.argmax()]
         turn, ratio = abs(angle_between(spots[:, 4], seed[4])), abs(np.log(spots[:, 3] / seed[3]))

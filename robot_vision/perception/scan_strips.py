@@ -172,7 +172,7 @@ def _differences(ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
 
 
 def _peaks(scores: np.ndarray) -> list[int]:
-    scores, peaks = scores.copy(), []
+    scores, peaks = scores.copy(), list[int]()
     least = scores.max() - 1.0
     while len(peaks) < _ENDS_TRIED and scores.max() > least:
         peaks.append(at := int(scores.argmax()))

@@ -57,9 +57,10 @@ def train(job: Job) -> dict[str, Part]:
     if not taught:
         raise InputError(f"{job.dataset.path}: {'; '.join(warnings) or 'every box is marked as one to ignore'}")
     part = finders_to_part(finders, {"boxes": taught, "seed": job.seed, "warnings": warnings})
-    before = job.base.parts[PART].arrays.get(FINGERPRINTS, []) if job.add and PART in job.base.parts else []
-    seen = np.unique(np.vstack([album.fingerprints, *before]), axis=0)
-    return {PART: replace(part, arrays={**part.arrays, FINGERPRINTS: seen})}
+    seen = album.fingerprints
+    if job.add and PART in job.base.parts:
+        seen = np.vstack([seen, job.base.parts[PART].arrays.get(FINGERPRINTS, seen)])
+    return {PART: replace(part, arrays={**part.arrays, FINGERPRINTS: np.unique(seen, axis=0)})}
 
 
 def train_bundled(data: Path) -> Part:

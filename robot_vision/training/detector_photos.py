@@ -40,7 +40,9 @@ class Album:
         self.job = job
         pictures = job.dataset.pictures
         seen = job.progress(map_ahead(self._survey, pictures), "Reading the photos", len(pictures))
-        self._readable = [(picture, *facts) for picture, facts in zip(pictures, seen, strict=True) if facts]
+        self._readable: list[tuple] = [
+            (picture, *facts) for picture, facts in zip(pictures, seen, strict=True) if facts
+        ]
         self.fingerprints = np.array([entry[3] for entry in self._readable])
         self.pictures = [entry[0] for entry in self._readable]
         self.groups = group_pictures(self.pictures, self.fingerprints) if self.pictures else np.empty(0)

@@ -83,7 +83,7 @@ def _guessed_axes(boxes: np.ndarray) -> np.ndarray:
 def _best_axis(pyramid: Pyramid, box: np.ndarray, judge: Svm) -> np.ndarray:
     """Of the turned boxes that would fill this upright one, the one that looks most like the thing."""
     width, height = sizes(box)
-    tries = []
+    tries: list[np.ndarray] = []
     for thickness in min(width, height) * np.geomspace(1.0, 0.16, 7):
         if tries and thickness < 0.6 * THICKNESS_PX:
             break
@@ -129,7 +129,7 @@ def _background(
 ) -> np.ndarray:
     """Windows that are no run, at two of the angles: any of them at first, and then those that fool the machines."""
     found = [np.empty((0, _SIZE), np.float32)]
-    for sweep in sweeps(pyramid, [rng.integers(ANGLES // 2)]) if photo.complete else ():
+    for sweep in sweeps(pyramid, [int(rng.integers(ANGLES // 2))]) if photo.complete else ():
         spots, windows = sweep.passing(gate)
         points = spots[:, None, :2]
         boxes = np.vstack([photo.boxes, photo.ignored])
