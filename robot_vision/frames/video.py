@@ -62,7 +62,7 @@ class Video:
 
     def _open(self) -> InputContainer:
         try:
-            container = av.open(f"file:{self._path}", options=_OPTIONS, metadata_errors="replace")
+            container = av.open(f"file:{self._path}", options=_OPTIONS)
         except PermissionError as error:
             raise InputError(f"cannot read {self._path}: {error.strerror}") from error
         except av.FFmpegError as error:

@@ -12,7 +12,7 @@ def _noise(rng: np.random.Generator, coarse_px: float, fine_px: float, rough: fl
     size_px, amplitude = coarse_px, 1.0
     while size_px >= fine_px:
         shape = (int(WIDTH_PX / size_px / flat) + 2, int(HEIGHT_PX / size_px) + 2)
-        total = cv2.resize(total, shape, interpolation=cv2.INTER_CUBIC)
+        total = np.asarray(cv2.resize(total, shape, interpolation=cv2.INTER_CUBIC), np.float32)
         total += amplitude * rng.standard_normal(total.shape, np.float32)
         size_px, amplitude = size_px / 2, amplitude * rough
     return cv2.resize(total / total.std(), (WIDTH_PX, HEIGHT_PX), interpolation=cv2.INTER_CUBIC)

@@ -70,7 +70,7 @@ def test_a_stamp_that_runs_a_little_ahead_gives_no_picture_from_the_future(devic
     [
         ("pixels", None, "no pictures"),
         ("pixels", np.zeros((360, 640, 3), np.uint8), "640x360 pictures, not 640x480"),
-        ("stamp_s", time.time(), "does not say when"),
+        ("stamp_s", 1.8e9, "does not say when"),  # the wall clock
     ],
 )
 def test_pictures_that_cannot_be_trusted_are_refused(device, driver, name, value, message):
