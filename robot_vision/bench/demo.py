@@ -11,7 +11,6 @@ from firmware_bridge.messages import BAUD
 from firmware_bridge.testing.virtual_port import VirtualPort
 from robot_vision.frames.video_writer import video_writer
 from robot_vision.models.model_file import Model
-from robot_vision.recording.folder import find_runs
 from robot_vision.recording.writer import Recorder
 from robot_vision.simulation.ride import Carry, Outcome, Ride
 from robot_vision.simulation.scenes import line
@@ -70,4 +69,4 @@ class Demo:
                     if cycle.decision.position_mm > 1000 * metres:
                         yield (metres := metres + 1)
         self.outcome = ride.outcome
-        write_report(recordings / f"run{find_runs(recordings)[-1]}", self.report, max_pictures=120)
+        write_report(recordings, self.report, max_pictures=120)

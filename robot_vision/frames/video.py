@@ -87,13 +87,14 @@ class Video:
 
     def _decode(self, container: InputContainer) -> Iterator[av.VideoFrame]:
         stream = container.streams.video[0]
-        if stream.height > 600:  # for smaller pictures, threads cost more memory and time than they save
-            stream.thread_type = "AUTO"
-        stream.codec_context.options = {"max_pixels": str(MAX_PIXELS)}
+        codec = stream.codec_context
+        if codec.height > 600:  # for smaller pictures, threads cost more memory and time than they save
+            codec.thread_type = "AUTO"
+        codec.options = {"max_pixels": str(MAX_PIXELS)}
         decoded = damaged = 0
         for packet in _then_flush(self._packets(container), stream):
             try:
-                pictures = stream.codec_context.decode(packet)
+                pictures = codec.decode(packet)
             except av.FFmpegError:
                 damaged += 1
                 continue

@@ -32,7 +32,8 @@ def video_writer(path: Path, crf: int = 20) -> Iterator[Callable[[np.ndarray, fl
         raise InputError(f"{path}: a video's name must end in {', '.join(_CONTAINERS)}")
     with replacing(path) as scratch:
         scratch.touch()
-        with av.open(f"file:{scratch}", "w", format=kind, container_options={"movflags": "faststart"}) as container:
+        options = {} if kind == "matroska" else {"movflags": "faststart"}
+        with av.open(f"file:{scratch}", "w", format=kind, container_options=options) as container:
             encoder = _Encoder(container, crf)
             yield encoder.write
             encoder.finish()
@@ -43,22 +44,22 @@ class _Encoder:
         self._container = container
         # B-frames would misplace the ends of a video whose frame rate varies.
         self._stream = container.add_stream("libx264", options={"crf": str(crf), "preset": "veryfast", "bf": "0"})
-        self._stream.pix_fmt = "yuv420p"
+        self._stream.codec_context.pix_fmt = "yuv420p"
         self._stream.time_base = self._stream.codec_context.time_base = _TICK_S
         self._first_s: float | None = None
         self._ticks = -1
 
     def write(self, pixels: np.ndarray, time_s: float) -> None:
-        stream = self._stream
+        codec = self._stream.codec_context
         if self._first_s is None:
             self._first_s = time_s
-            stream.height, stream.width = (side + side % 2 for side in pixels.shape[:2])  # 4:2:0 needs even sides
-        if pixels.shape[:2] != (stream.height, stream.width):
-            pixels = cv2.resize(pixels, (stream.width, stream.height), interpolation=cv2.INTER_AREA)
+            codec.height, codec.width = (side + side % 2 for side in pixels.shape[:2])  # 4:2:0 needs even sides
+        if pixels.shape[:2] != (codec.height, codec.width):
+            pixels = cv2.resize(pixels, (codec.width, codec.height), interpolation=cv2.INTER_AREA)
         picture = av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels), "bgr24" if pixels.ndim == 3 else "gray")
         self._ticks = max(self._ticks + 1, round((time_s - self._first_s) / _TICK_S))
         picture.pts, picture.time_base = self._ticks, _TICK_S
-        self._container.mux(stream.encode(picture))
+        self._container.mux(self._stream.encode(picture))
 
     def finish(self) -> None:
         if self._first_s is None:

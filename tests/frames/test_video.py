@@ -29,8 +29,9 @@ def numbers(frames):
 def encode(path, count, kind=None, codec="libx264", pixel_format="yuv420p"):
     """With B-frames and short groups, as cameras write it."""
     with av.open(str(path), "w", format=kind) as container:
-        stream = container.add_stream(codec, Fraction(20), options={"g": "8", "qp": "5", "qmax": "2"})
-        stream.width, stream.height, stream.pix_fmt = 64, 48, pixel_format
+        stream = container.add_stream(codec, Fraction(20), options={"g": "8", "qmax": "2"})
+        stream.codec_context.width, stream.codec_context.height, stream.codec_context.pix_fmt = 64, 48, pixel_format
+        container.metadata["title"] = "Zurich"
         for number in range(count):
             container.mux(stream.encode(av.VideoFrame.from_ndarray(picture(number), "bgr24")))
         container.mux(stream.encode(None))
@@ -46,6 +47,13 @@ def test_a_varying_frame_rate_survives(tmp_path, name):
     write_video(tmp_path / name, (Frame(picture(i), i, 7 + time_s) for i, time_s in enumerate(UNEVEN_S)))
     assert times(open_source(tmp_path / name)) == pytest.approx(UNEVEN_S, abs=1e-3)
     assert times(open_source(tmp_path / name, fps=2)) == [0, 0.5, 1, 1.5, 2, 2.5]
+
+
+def test_a_title_in_another_encoding_is_no_obstacle(tmp_path):
+    path = encode(tmp_path / "a.avi", 3)
+    assert b"Zurich" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"Zurich", "Zürich".encode("cp1252")))
+    assert numbers(open_source(path)) == [0, 1, 2]
 
 
 def test_written_video_suits_a_browser_and_keeps_its_colours(tmp_path):
