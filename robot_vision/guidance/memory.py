@@ -3,15 +3,17 @@
 from dataclasses import dataclass
 from functools import cache
 
-from pydantic import TypeAdapter
+from pydantic import ConfigDict, TypeAdapter, with_config
 
 from robot_vision.guidance.crossing import Handshake
 from robot_vision.guidance.decision import Hint
 from robot_vision.guidance.mount_watch import MountWatch
 from robot_vision.guidance.tracks import Track
+from robot_vision.perception.steadying import Steady
 from robot_vision.perception.wedge import Wedge
 
 
+@with_config(ConfigDict(ser_json_bytes="base64", val_json_bytes="base64"))
 @dataclass(frozen=True, slots=True)
 class Memory:
     time_s: float | None = None  # of the last picture
@@ -21,6 +23,7 @@ class Memory:
     odometry_mm: float | None = None  # the last reading, and the controller's start that it belongs to
     start_id: int = 0
     wedge: Wedge | None = None
+    steady: Steady | None = None
     lost_frames: int = 0
     wire_proven: bool = False
     looks: float = 0.0  # independent looks at the wire since the last blind spell

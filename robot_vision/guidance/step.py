@@ -33,7 +33,7 @@ def step(setup: Setup, memory: Memory, frame: Frame, robot: RobotState) -> tuple
     if mark == memory.fingerprint:
         seen = Survey("frozen")
     else:
-        seen = survey(frame.pixels, optics, setup.namer, memory.wedge, memory.lost_frames)
+        seen = survey(frame.pixels, optics, setup.namer, memory.wedge, memory.lost_frames, memory.steady)
     return decide(setup, replace(memory, fingerprint=mark), seen, optics, frame.index, frame.time_s, robot)
 
 

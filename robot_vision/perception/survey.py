@@ -8,12 +8,14 @@ import numpy as np
 
 from robot_vision.features.windows import MIN_SIDE_PX, UPRIGHT_RAD, Planes
 from robot_vision.models.namer import Namer
+from robot_vision.perception import sway
 from robot_vision.perception.closeup import boxes_over_middle
 from robot_vision.perception.conductor import BEARINGS_RAD, Wire, find_wires
 from robot_vision.perception.health import Health, is_blurred, is_glare, picture_health
 from robot_vision.perception.insulator import StringSighting, find_string
 from robot_vision.perception.optics import Optics
 from robot_vision.perception.sightings import Sighting, backed_by_colour, by_shape, name_suspects, sized
+from robot_vision.perception.steadying import Steady, carried, fused
 from robot_vision.perception.walk import Walk, walk_along
 from robot_vision.perception.wedge import Wedge
 
@@ -31,6 +33,7 @@ class Survey:
     bare: tuple[float, ...] = ()  # and the probability at each that it is bare
     sightings: tuple[Sighting, ...] = ()
     string: StringSighting | None = None
+    steady: Steady | None = None  # for the next picture
 
 
 def our_wire(
@@ -54,7 +57,14 @@ def our_wire(
     return best
 
 
-def survey(pixels: np.ndarray, optics: Optics, namer: Namer, last: Wedge | None = None, lost_frames: int = 0) -> Survey:
+def survey(
+    pixels: np.ndarray,
+    optics: Optics,
+    namer: Namer,
+    last: Wedge | None = None,
+    lost_frames: int = 0,
+    steady: Steady | None = None,
+) -> Survey:
     """`last` is where the wire was last seen, and `lost_frames` how many frames have failed to show it since."""
     if min(optics.size_px) < MIN_SIDE_PX:
         return Survey("no_picture")
@@ -62,12 +72,17 @@ def survey(pixels: np.ndarray, optics: Optics, namer: Namer, last: Wedge | None 
     planes = Planes.of(pixels)
     if (health := picture_health(planes)) != "ok":
         return Survey(health)
+    scenery = planes.grey[sway.LEVEL]
+    steady = carried(steady, scenery, optics.mount)
     if not (found := our_wire(planes, optics, namer, last, lost_frames)):
-        return _without_wire(planes, optics, namer, last, lost_frames)
+        return replace(_without_wire(planes, optics, namer, last, lost_frames), steady=steady)
     wire, walk = found
     if is_blurred(planes, wire):
         return Survey("blurred")
-    walk = _widened(walk, optics.mount.taper)
+    walk = _with_apex(walk, _widened(walk, optics.mount.taper))
+    if optics.mount.taper:
+        steady = fused(steady, walk.wedge, scenery)
+        walk = _with_apex(walk, steady.wedge)
     sightings = [backed_by_colour(sighting, pixels) for sighting in name_suspects(planes, walk, optics, namer)]
     if sightings and sightings[0].scores["marker_ball"] > 0.3 and is_glare(planes, sightings[0].box):
         return Survey("glare")
@@ -75,15 +90,20 @@ def survey(pixels: np.ndarray, optics: Optics, namer: Namer, last: Wedge | None 
         sightings[0] = sized(planes, sightings[0], optics, namer)
     steps_mm = tuple(optics.range_mm(walk.wedge, reach_px) for reach_px in walk.reaches_px)
     string = find_string(planes, walk.wedge, optics, namer.string)
-    return Survey("ok", walk.wedge, steps_mm, tuple(walk.bare), tuple(sightings), string)
+    return Survey("ok", walk.wedge, steps_mm, tuple(walk.bare), tuple(sightings), string, steady)
 
 
-def _widened(walk: Walk, true_taper: float | None) -> Walk:
+def _widened(walk: Walk, true_taper: float | None) -> Wedge:
     """Move the apex so that the wedge has the width which the SVM saw, and the mount's taper. Ranges rest on it."""
     wedge, taper = walk.wedge, true_taper or walk.wedge.taper
     back_px = (wedge.taper * walk.gauged_px + walk.too_thin_px / 2) / taper - walk.gauged_px
-    back_px = max(back_px, -0.5 * walk.reaches_px[-1])
-    wedge = Wedge(*wedge.points_px(-back_px), wedge.bearing_rad, taper)
+    return Wedge(*wedge.points_px(-back_px), wedge.bearing_rad, taper)
+
+
+def _with_apex(walk: Walk, wedge: Wedge) -> Walk:
+    """The same steps, measured from another apex on the same axis, which is kept well beyond the last of them."""
+    back_px = max(-walk.wedge.reach_px(wedge.apex_x_px, wedge.apex_y_px), -0.5 * walk.reaches_px[-1])
+    wedge = Wedge(*walk.wedge.points_px(-back_px), wedge.bearing_rad, wedge.taper)
     return replace(walk, wedge=wedge, reaches_px=[reach_px + back_px for reach_px in walk.reaches_px])
 
 

@@ -106,12 +106,8 @@ class Camera:
     def _scenery(self, pose: Pose) -> np.ndarray:
         scenery, focal_px = self.scene.scenery, self.scene.lens.fx_px
         flat = np.array([[focal_px, 0, scenery.shape[1] / 2], [0, -focal_px, scenery.shape[0] / 2], [0, 0, 1]])
-        corners = np.array([[100, 100, 1], [540, 100, 1], [320, 400, 1]], float)
-        seen = corners @ (flat @ pose.rotation.T @ np.linalg.inv(self._matrix)).T
-        # So small a turn is all but affine, and that warp is quicker.
-        matrix = np.linalg.solve(corners, seen[:, :2] / seen[:, 2:]).T
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        return cv2.warpAffine(scenery, matrix, self._size_px, flags=flags, borderMode=cv2.BORDER_REFLECT)
+        matrix, flags = flat @ pose.rotation.T @ np.linalg.inv(self._matrix), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        return cv2.warpPerspective(scenery, matrix, self._size_px, flags=flags, borderMode=cv2.BORDER_REFLECT)
 
     def _draw_bars(self, picture: np.ndarray, pose: Pose, position_mm: float) -> None:
         scene, z_mm = self.scene, position_mm + _PHASE_KNOTS_MM

@@ -1,0 +1,48 @@
+"""Averaging the wire's apex over many pictures, with the camera's sway taken out.
+
+Every range is measured from the apex, and one picture places it five times less well than it does the wire's edges.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from robot_vision.perception.conductor import Mount
+from robot_vision.perception.sway import apex_shift
+from robot_vision.perception.wedge import Wedge
+
+_WIDTH_NOISE_PX = 0.35
+_FLOW_GAIN = 4.0  # patches share their errors, so the flow is less sure than its fit says
+_DRIFT_PX = 0.1  # a picture, as the wire sags away from the scenery
+_OUTLIER_GAIN = 0.5
+_YIELDING = 0.004  # pictures that keep disagreeing win in the end
+_MOST_PX = 60.0
+
+
+@dataclass(frozen=True, slots=True)
+class Steady:
+    wedge: Wedge
+    variance_px2: float  # of the apex, along the wire
+    scenery: bytes  # the small grey picture that the wedge belongs to
+
+
+def carried(steady: Steady | None, scenery: np.ndarray, mount: Mount) -> Steady | None:
+    """Where the apex must be in a new picture."""
+    if not steady or len(steady.scenery) != scenery.size:
+        return None
+    before, wedge = np.frombuffer(steady.scenery, np.uint8).reshape(scenery.shape), steady.wedge
+    right_px, down_px, variance_px2 = apex_shift(before, scenery, wedge, mount)
+    wedge = replace(wedge, apex_x_px=wedge.apex_x_px + right_px, apex_y_px=wedge.apex_y_px + down_px)
+    return Steady(wedge, steady.variance_px2 + _FLOW_GAIN * variance_px2 + _DRIFT_PX**2, scenery.tobytes())
+
+
+def fused(expected: Steady | None, seen: Wedge, scenery: np.ndarray) -> Steady:
+    """A Kalman update along the wire, in which an outlier counts little. Across the wire one picture is enough."""
+    noise_px2 = (_WIDTH_NOISE_PX / (2 * seen.taper)) ** 2
+    miss_px = seen.reach_px(expected.wedge.apex_x_px, expected.wedge.apex_y_px) if expected else 0
+    if not expected or abs(miss_px) > _MOST_PX:
+        return Steady(seen, noise_px2, scenery.tobytes())
+    variance_px2 = expected.variance_px2 + _YIELDING * miss_px**2
+    gain = variance_px2 / (variance_px2 + noise_px2 + _OUTLIER_GAIN * miss_px**2)
+    wedge = Wedge(*seen.points_px((1 - gain) * miss_px), seen.bearing_rad, seen.taper)
+    return Steady(wedge, (1 - gain) * variance_px2, expected.scenery)
