@@ -46,6 +46,9 @@ class UsbCamera(Camera):
         now_s = time.monotonic()
         if abs(now_s - stamp_s) > _MAX_STAMP_AGE_S:
             raise CameraError(f"the driver of {self._settings.device} does not say when a picture was taken")
+        width_px, height_px = self.size_px
+        if pixels.shape == (1, height_px * width_px * 3):  # OpenCV hands over a driver's own BGR as one row
+            pixels = pixels.reshape(height_px, width_px, 3)
         if self._settings.upside_down:
             pixels = cv2.rotate(pixels, cv2.ROTATE_180)
         # The driver stamps the arrival of the first rows. Their exposure began at most one frame earlier.

@@ -60,6 +60,12 @@ def test_the_picture_is_upright_and_dated_a_frame_before_its_stamp(device, drive
     assert frame.time_s == pytest.approx(driver.stamp_s - 0.05, abs=1e-6)
 
 
+def test_a_driver_that_gives_bgr_as_one_row_is_understood(device, driver):
+    picture = np.random.default_rng(0).integers(256, size=(480, 640, 3), dtype=np.uint8)
+    driver.pixels = picture.reshape(1, -1)
+    assert np.array_equal(first_frame(device).pixels, picture)
+
+
 def test_a_stamp_that_runs_a_little_ahead_gives_no_picture_from_the_future(device, driver):
     driver.stamp_s += 5
     assert first_frame(device).time_s < time.monotonic()
