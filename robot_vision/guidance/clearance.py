@@ -34,6 +34,8 @@ def bare_mm(
         1 / (1 / seen.steps_mm[-1] + _WIDTH_ERROR_PX / optics.width_by_range),
         *(_short_of_mm(track.anchor_mm - position_mm, track.scores, bool(track.width_mm)) for track in ahead),
     ]
+    if memory.doubt_mm is not None and odometry:
+        limits_mm.append(memory.doubt_mm - position_mm - _CLOSE_ERROR_MM)
     for sighting in seen.sightings:
         if (sighting.anchor_mm < URGENT_MM and sighting.presence > NEAR_EVIDENCE) or settled < 1:
             limits_mm.append(_short_of_mm(sighting.anchor_mm, sighting.scores, sighting.sized))

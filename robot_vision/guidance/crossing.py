@@ -10,6 +10,7 @@ from robot_vision.settings.line import DEFAULT_CROSSINGS, CrossingRule
 from robot_vision.settings.schema import Settings
 
 CLAMPS = ("suspension_clamp", "tension_clamp")
+_WHOLE_MM = 550.0  # nearer, too little of a fitting is in view to cross on its name
 _GAP_MM = 100  # left between the wheel and the next obstacle when a crossing ends
 
 
@@ -25,7 +26,7 @@ def rule_for(track: Track, settings: Settings, unexplained_string: bool) -> Cros
     """`unexplained_string` is our insulator near this track, with no clamp named."""
     label = track.label
     # The nose of a compression dead end looks like a splice. Only a damper stands close to a clamp.
-    if (unexplained_string and label != "damper") or not track.on_wire:
+    if (unexplained_string and label != "damper") or not track.on_wire or track.farthest_mm < _WHOLE_MM:
         label = UNKNOWN
     rules = DEFAULT_CROSSINGS | settings.crossings
     rule = rules.get(label, rules[UNKNOWN])

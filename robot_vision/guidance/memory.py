@@ -30,6 +30,7 @@ class Memory:
     bare_until_mm: float = 0.0
     tracks: tuple[Track, ...] = ()
     last_id: int = 0
+    doubt_mm: float | None = None  # where the wire stops looking bare, short of the nearest of them
     string_log_odds: float = -2.0
     mount: MountWatch = MountWatch()  # noqa: RUF009 (frozen)
     handshake: Handshake = Handshake()  # noqa: RUF009 (frozen)

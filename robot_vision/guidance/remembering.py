@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from robot_vision.guidance import tracking
 from robot_vision.guidance.crossing import CLAMPS, heard
+from robot_vision.guidance.first_doubt import first_doubt_mm
 from robot_vision.guidance.memory import Memory
 from robot_vision.guidance.robot_state import RobotState
 from robot_vision.guidance.tracks import Moment, Track
@@ -17,6 +18,7 @@ from robot_vision.settings.line import RobotSettings
 _LOOK_S, _VIEWPOINT_MM = 0.1, 100.0  # frames closer together than these share one look's weight
 _STRING_NEAR_MM = 1500.0
 _OPEN_WIRE_MM = 1200.0
+_AT_LENS_MM = 100.0
 _ARMS_MM = 900.0  # during a crossing, the fitting itself and the robot's arms confuse the view this far
 
 
@@ -44,16 +46,19 @@ def remembered(
             seen = Survey("mount_moved") if mount.moved else seen
     if seen.string:
         string_log_odds += 0.55 * share * (log_odds(seen.string.probability) + _string_prior(seen) - string_log_odds)
-    if optics and seen.health in ("ok", "no_wire"):
+    doubt_mm, crossing_id = memory.doubt_mm, handshake.offer.id if handshake.offer and handshake.active else 0
+    # Right at the lens, a fitting's parts pass for anything at any range.
+    at_lens = any(0 < track.id == crossing_id and position_mm < track.anchor_mm + _AT_LENS_MM for track in tracks)
+    if optics and seen.health in ("ok", "no_wire") and not at_lens:
         seen = _with_string_as_obstacle(seen, string_log_odds, tracks, position_mm)
         novelty = min(1, 0.15 * share + abs(travel_mm) / _VIEWPOINT_MM) if odometry else share
-        crossing_id = handshake.offer.id if handshake.offer and handshake.active else 0
         now = Moment(
             time_s, position_mm, share, novelty, odometry, odometry or memory.odometry_mm is not None, crossing_id
         )
         ignored_mm = max(handshake.ends_mm, position_mm + _ARMS_MM) if handshake.active else handshake.passed_mm
         found = tracking.updated(tracks, seen, optics, now, -math.inf if ignored_mm is None else ignored_mm)
         tracks, last_id = tracking.with_ids(found, position_mm, last_id, string_log_odds > 0)
+        doubt_mm = first_doubt_mm(doubt_mm, seen, tracks, now)
     proven = memory.wire_proven and seen.health != "no_wire"
     if optics and seen.health == "ok":
         proven = proven or optics.mount.taper is not None or _is_a_conductor(seen)
@@ -72,6 +77,7 @@ def remembered(
         looks=min(memory.looks + share, 10) if seen.health == "ok" else max(0, memory.looks - 2 * share),
         tracks=tracks,
         last_id=last_id,
+        doubt_mm=None if crossing_id else doubt_mm,
         string_log_odds=string_log_odds,
         mount=mount,
         handshake=handshake,

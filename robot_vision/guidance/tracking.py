@@ -86,12 +86,15 @@ def _unseen(track: Track, seen: Survey, now: Moment, sighted_now: list[Track]) -
     if seen.steps_mm and range_mm > seen.steps_mm[0]:
         index = bisect(seen.steps_mm, range_mm)
         doubt = max(doubt, 2 * min(seen.bare[max(0, index - 1) : index + 1]))
-    if any(
-        abs(other.anchor_mm - track.anchor_mm) < _APART_MM and other.evidence >= track.evidence for other in sighted_now
-    ):
+    if any(_takes_over(other, track) for other in sighted_now):
         doubt = max(doubt, 2.0)
-    evidence = track.evidence - doubt * now.share
-    return replace(track, evidence=evidence)
+    return replace(track, evidence=track.evidence - doubt * now.share)
+
+
+def _takes_over(other: Track, track: Track) -> bool:
+    """A dead end that seems to lie close behind a damper is still a dead end."""
+    keeps_apart = track.id and track.label == DEAD_END and not other.may_be_dead_end
+    return abs(other.anchor_mm - track.anchor_mm) < _APART_MM and other.evidence >= track.evidence and not keeps_apart
 
 
 def with_ids(tracks: list[Track], position_mm: float, last_id: int, string: bool) -> tuple[tuple[Track, ...], int]:

@@ -45,6 +45,7 @@ class Track:
     box: Box
     seen_s: float
     looks: Looks
+    farthest_mm: float  # the longest range from which it was seen
     on_wire: bool  # it has been seen to touch our wire
     width_mm: float | None = None  # when its range comes from its size
     was_dead_end: bool = False  # named so from close by, which no later look undoes
@@ -98,20 +99,20 @@ def sighted(track: Track | None, sighting: Sighting, optics: Optics, now: Moment
     quality = 1 if sighting.sized else min(_BEST_VIEW_MM / max(range_mm, 1), max(range_mm, 1) / _BEST_VIEW_MM) ** 2
     anchor_mm, box, weight = now.position_mm + range_mm, optics.input_box(sighting.box), quality * now.novelty
     if not track:
-        evidence, scores, goes_on = sighting.presence, sighting.scores, sighting.wire_goes_on
         return Track(
-            0,
-            anchor_mm,
-            sigma_mm,
-            evidence,
-            scores,
-            weight,
-            goes_on,
-            box,
-            now.time_s,
-            looks,
-            sighting.on_wire,
-            width_mm,
+            id=0,
+            anchor_mm=anchor_mm,
+            sigma_mm=sigma_mm,
+            evidence=sighting.presence,
+            scores=sighting.scores,
+            weight=weight,
+            wire_goes_on=sighting.wire_goes_on,
+            box=box,
+            seen_s=now.time_s,
+            looks=looks,
+            farthest_mm=range_mm,
+            on_wire=sighting.on_wire,
+            width_mm=width_mm,
         )
     total = weight + track.weight * (1 - _FADING * now.novelty)
     scores = mixed(track.scores, sighting.scores, 1 - weight / total, weight / total)
@@ -126,6 +127,7 @@ def sighted(track: Track | None, sighting: Sighting, optics: Optics, now: Moment
         box=box,
         seen_s=now.time_s,
         looks=looks,
+        farthest_mm=max(track.farthest_mm, range_mm),
         on_wire=track.on_wire or sighting.on_wire,
         width_mm=width_mm,
         was_dead_end=track.was_dead_end or (range_mm < _CLOSE_MM and scores.get(DEAD_END, 0) > _SURELY),

@@ -28,7 +28,7 @@ CLASSES = {
     "string": (NOTHING, "insulator"),
     "closeup": (NOTHING, "damper", "marker_ball", "suspension_clamp"),
 }
-_FARTHEST_MM = 3800
+_FARTHEST_MM, _COVERS_WITHIN_MM = 3800, 1500
 _NO_BOX = np.full(4, np.nan)
 Batch = tuple[np.ndarray, np.ndarray, np.ndarray]  # places, labels, values
 
@@ -80,6 +80,10 @@ def _reaches_px(rng: np.random.Generator, view: View, wedge: Wedge, shape: tuple
     return where.reach_beyond_px(wedge, border_px, np.arange(rng.uniform(0, 0.6), count, 0.6))
 
 
+def _inside(places: np.ndarray, box: where.Box) -> np.ndarray:
+    return ((box[:2] < places[:, [X, Y]]) & (places[:, [X, Y]] < box[2:])).all(axis=1)
+
+
 def _walk(rng: np.random.Generator, view: View, wedge: Wedge, shape: tuple[int, ...]) -> Batch:
     assert view.wedge
     places = where.on_wire(wedge, _reaches_px(rng, view, wedge, shape))
@@ -89,8 +93,7 @@ def _walk(rng: np.random.Generator, view: View, wedge: Wedge, shape: tuple[int, 
         to_start, to_end = (
             where.widths_beyond(view.wedge, reach_px, at) for at in (mark.anchor_reach_px, mark.end_reach_px)
         )
-        x0, y0, x1, y1 = mark.box
-        inside = (x0 < places[:, X]) & (places[:, X] < x1) & (y0 < places[:, Y]) & (places[:, Y] < y1)
+        inside = _inside(places, mark.box)
         labels[(to_start < 0) & ((to_end > -0.5) | inside) & ((labels != START) | (to_start > -1.6))] = HIDDEN
         labels[abs(to_start + 0.2) < 1.1] = -1
         labels[abs(to_start + 0.2) < 0.7] = START
@@ -131,8 +134,12 @@ def _name(rng: np.random.Generator, view: View, wedge: Wedge, shape: tuple[int, 
     true_px, free = _misfit(view.wedge, places)[0], np.ones(len(places), bool)
     for mark in view.marks:
         free &= abs(where.widths_beyond(view.wedge, true_px, mark.anchor_reach_px) + 0.3) > 1.6
-    # Mostly far ones, which are the hard ones.
-    places = places[free][np.argsort(places[free, UNIT_PX] * rng.random(free.sum()))][: 1 if view.marks else 4]
+    # The hard ones: far places, and those that a nearer fitting's own parts cover.
+    chosen = np.flatnonzero(free)[np.argsort(places[free, UNIT_PX] * rng.random(free.sum()))][: 1 if view.marks else 4]
+    if view.marks and view.marks[0].range_mm < _COVERS_WITHIN_MM:
+        covered = free & _inside(places, view.marks[0].box) & (true_px < view.marks[0].anchor_reach_px)
+        chosen = np.union1d(chosen, rng.permutation(np.flatnonzero(covered))[:2])
+    places = places[chosen]
     yield places, np.zeros(len(places)), np.full((len(places), 5), np.nan)
 
 
@@ -187,7 +194,7 @@ def _batches(rng: np.random.Generator, view: View, planes: Planes) -> Iterator[t
         if (true or not view.marks) and not (true and _lies_on(wedge, true, shape, 0.45)):
             yield "walk", _astray(rng, view, wedge, shape)
     if true:
-        fitting = [wedge for wedge in found if _lies_on(wedge, true, shape, 0.3)]
+        fitting = [wedge for wedge in found if _lies_on(wedge, true, shape, 0.4)]
         wedge = fitting[0] if fitting and rng.random() < 0.6 else _jittered(rng, true)
         yield "walk", _walk(rng, view, wedge, shape)
         yield from (("name", batch) for batch in _name(rng, view, wedge, shape))

@@ -77,7 +77,7 @@ def simulated_views(numbers: range, photos: Sequence[np.ndarray] = ()) -> Iterat
         scene = approach(FIRST_TRAINING_SEED + number, _LABELS[number % len(_LABELS)])
         for _ in range(VIEWS_A_SCENE):
             weather, offset_mm = random_weather(rng), random_offset_mm(rng)
-            range_mm = rng.uniform(900, 3600) if rng.random() < 0.58 else math.exp(rng.uniform(5.1, 8.4))
+            range_mm = rng.uniform(700, 3400) if rng.random() < 0.55 else math.exp(rng.uniform(5.1, 8.4))
             if rng.random() < 0.08:  # a camera well off the wire, tilted toward it, as on a test rig
                 offset_mm, range_mm = (rng.normal(0, 20), rng.uniform(150, 380)), rng.uniform(350, 1300)
                 tilt_rad = np.array([math.atan(offset_mm[1] / range_mm) * rng.uniform(0.6, 1.2), 0, 0])

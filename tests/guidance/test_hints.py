@@ -62,7 +62,13 @@ def test_releasing_what_may_be_a_dead_end_grants_no_travel():
 
 def test_one_look_is_not_enough_to_cross_on():
     run = Run()
-    assert [run.see(seeing(("splice", 380))).hint for _ in range(2)] == ["stop", "cross"]
+    assert [run.see(seeing(("marker_ball", 560))).hint for _ in range(2)] == ["stop", "cross"]
+
+
+def test_a_thing_first_seen_from_right_in_front_is_held():
+    run = Run()
+    decision = [run.see(seeing(("splice", 380))) for _ in range(10)][-1]
+    assert (decision.hint, decision.obstacles[0].crossing) == ("stop", "hold")
 
 
 def test_a_crossing_stays_put_and_the_clamp_behind_is_met_next():

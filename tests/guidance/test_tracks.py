@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -84,6 +86,27 @@ def test_a_spinning_wheel_does_not_carry_the_robot_past_what_it_still_sees():
 def test_doubt_between_a_dead_end_and_anything_else_is_unknown(other):
     decision = Run().drive([({other: 0.75, "tension_clamp": 0.25}, 2000)], 0, 1000)[-1]
     assert (decision.obstacles[0].label, decision.obstacles[0].crossing) == ("unknown", "hold")
+
+
+def test_a_dead_end_close_behind_a_damper_is_not_taken_for_part_of_it():
+    run = Run()
+    run.drive([("damper", 3000), ("tension_clamp", 3600)], 0, 1500)
+    run.drive([("damper", 3130), ("tension_clamp", 3590)], 1550, 2000)
+    for here in range(2050, 2551, 50):
+        seen = seeing(("damper", 3250 - here))
+        hidden_behind = tuple(float(here + step < 3150) for step in seen.steps_mm)
+        decision = run.see(replace(seen, bare=hidden_behind), here)
+    assert [label for _, label in listed(decision)] == ["damper", "tension_clamp"]
+
+
+def test_a_faint_nose_limits_the_bare_wire_even_after_it_has_left_the_picture():
+    run, nose_mm = Run(), 2400
+    for here in range(0, 2301, 50):
+        seen = seeing(("tension_clamp", 3000 - here))
+        bare = [min(b, 0.4) if here + step > nose_mm else b for step, b in zip(seen.steps_mm, seen.bare, strict=True)]
+        sleeve_fills_view = nose_mm - here < 450
+        decision = run.see(seen if sleeve_fills_view else replace(seen, bare=tuple(bare)), here)
+        assert here < 1300 or decision.clear_mm < nose_mm - here + 50
 
 
 def test_growth_over_odometry_removes_most_of_a_steady_error():
