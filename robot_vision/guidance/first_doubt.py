@@ -7,9 +7,9 @@ above, shows only as doubt in some frames, and then leaves the picture. So its p
 from robot_vision.guidance.tracks import Moment, Track
 from robot_vision.perception.survey import Survey
 
-_BEFORE_MM = 800.0  # the longest nose
+_BEFORE_MM = 900.0  # the longest nose
 _WITHIN_MM = 1500.0  # farther, the steps are too coarse, and the margin on the track's range covers a nose
-_NEARER, _FARTHER = 0.5, 0.2  # of the way to a new look's doubt
+_NEARER, _FARTHER = 0.5, 0.12  # of the way to a new look's doubt
 _IN_VIEW_STEP = 2
 
 
@@ -19,7 +19,7 @@ def first_doubt_mm(last_mm: float | None, seen: Survey, tracks: tuple[Track, ...
     anchor_mm = next((at_mm for at_mm in ahead_mm if at_mm > now.position_mm), None)
     if anchor_mm is None:
         return None
-    last_mm = anchor_mm if last_mm is None or last_mm < anchor_mm - 2 * _BEFORE_MM else last_mm
+    last_mm = anchor_mm if last_mm is None or last_mm < max(anchor_mm - 2 * _BEFORE_MM, now.position_mm) else last_mm
     if len(seen.steps_mm) <= _IN_VIEW_STEP:
         return last_mm
     doubts_mm = (

@@ -12,17 +12,18 @@ from numba import njit
 from robot_vision.perception.linear import solve
 
 # Standard deviations: of the two steady errors, of the odometry's scale, and of one frame's noise.
-_WIDTH_BIAS_PX, _PLACING_BIAS, _SLIP = 0.9, 0.05, 0.02
-_WIDTH_NOISE_PX, _PLACING_NOISE = 0.25, 0.012
-_DRIFT_MM = 2200.0  # a look this far back counts half
-_FAR_MM = 2600.0  # and so does one at this range: only looks that err short get inside the walk's horizon
+_WIDTH_BIAS_PX, _PLACING_BIAS, _SLIP = 1.3, 0.045, 0.02
+_WIDTH_NOISE_PX, _PLACING_NOISE = 0.17, 0.011
+_MOST_LENGTHENING = 1.15  # looks that slide back along a long fitting would pass for a steady error
+_DRIFT_MM = 700.0  # a look this far back counts half
+_FAR_MM = 2350.0  # and so does one at this range: only looks that err short get inside the walk's horizon
 
 
 @njit(cache=True, fastmath=True)
 def fit_range(looks: np.ndarray, position_mm: float, width_by_range: float) -> tuple[float, float]:
     """Range now and its standard deviation, from rows of position and measured range, oldest first."""
     recent = looks[-5:]
-    range_mm = np.median(recent[:, 0] + recent[:, 1]) - position_mm
+    range_mm = seen_now_mm = np.median(recent[:, 0] + recent[:, 1]) - position_mm
     stiffness = np.array([1e-9, _PLACING_BIAS**-2, _WIDTH_BIAS_PX**-2, _SLIP**-2])
     errors, terms, matrix = np.zeros(4), np.empty(4), np.eye(4)  # errors[0] is not used: range has no prior
     for attempt in range(6):
@@ -44,4 +45,6 @@ def fit_range(looks: np.ndarray, position_mm: float, width_by_range: float) -> t
         change = solve(matrix.copy(), vector)
         range_mm += min(max(change[0], -0.3 * looks[-1, 1]), 0.3 * looks[-1, 1])
         errors[1:] += change[1:]
-    return range_mm, math.sqrt(solve(matrix, np.array([1.0, 0, 0, 0]))[0])
+    return min(range_mm, max(_MOST_LENGTHENING * seen_now_mm, looks[-1, 1])), math.sqrt(
+        solve(matrix, np.array([1.0, 0, 0, 0]))[0]
+    )

@@ -88,7 +88,7 @@ def remembered(
 def _is_a_conductor(seen: Survey) -> bool:
     """With no mount to compare it with, a wedge might be a road marking or a pole. Ours runs on, or into a fitting."""
     if not seen.sightings or seen.sightings[0].anchor_mm > tracking.URGENT_MM:
-        return seen.steps_mm[-1] > tracking.URGENT_MM
+        return seen.bare_to_mm > tracking.URGENT_MM
     # Only when the fitting's shape and its place on the wire both say the same.
     return seen.sightings[0].sized and max(seen.sightings[0].scores.values()) > 0.95
 

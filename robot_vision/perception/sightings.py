@@ -13,12 +13,10 @@ from robot_vision.perception import places
 from robot_vision.perception.closeup import MIN_SIZE_PX, USUAL_WIDTH_MM, find_closeup
 from robot_vision.perception.optics import Optics
 from robot_vision.perception.places import Box
-from robot_vision.perception.walk import HORIZON_MM, Walk
+from robot_vision.perception.walk import Walk
 
 _MAX_SUSPECTS = 3
 _FAINTEST, _MAX_LOG_ODDS = 0.3, 5.0
-# On simulated approaches the SVMs place far things a little near and near things a little far.
-_UNBIASED_MM, _LEAN_PER_MM = 1500.0, 2.5e-5
 _BALL_COLOUR_SHARE = 0.45
 _CLOSEUP_SHARE = 0.8  # of the name; the rest is enough to keep a doubt about a dead end
 
@@ -53,7 +51,7 @@ def name_suspects(planes: Planes, walk: Walk, optics: Optics, namer: Namer) -> l
     for index, (reach_px, not_bare) in enumerate(suspects):
         nothing, *named = probabilities[index].tolist()
         # A wire that is plainly not bare is an obstacle, even if the namer sees nothing to name.
-        presence = max(log_odds(not_bare) + log_odds(1 - nothing), log_odds(not_bare) - 3 if index == 0 else -1) / 2
+        presence = max(log_odds(not_bare) + log_odds(1 - nothing), -1 if sightings else log_odds(not_bare) - 3) / 2
         if presence <= _FAINTEST:
             continue
         scores = dict(zip(namer.name.classes[1:], named, strict=True))
@@ -63,7 +61,6 @@ def name_suspects(planes: Planes, walk: Walk, optics: Optics, namer: Namer) -> l
         ahead = min(max(float(values[index, 0]), -1), 1) * (1 - nothing) * 0.7
         reach_px *= math.exp(-2 * wedge.taper * ahead)
         range_mm = optics.range_mm(wedge, reach_px)
-        range_mm *= 1 + (min(range_mm, HORIZON_MM) - _UNBIASED_MM) * _LEAN_PER_MM
         if sightings and range_mm < 1.12 * sightings[-1].anchor_mm:
             continue  # two steps saw the same thing
         behind = [bare for at_px, bare in zip(walk.reaches_px, walk.bare, strict=True) if at_px < reach_px * 0.6]

@@ -12,10 +12,10 @@ from robot_vision.perception.sway import apex_shift
 from robot_vision.perception.wedge import Wedge
 
 _WIDTH_NOISE_PX = 0.35
-_FLOW_GAIN = 4.0  # patches share their errors, so the flow is less sure than its fit says
-_DRIFT_PX = 0.1  # a picture, as the wire sags away from the scenery
+_FLOW_GAIN = 2.0  # patches share their errors, so the flow is less sure than its fit says
+_DRIFT_PX = 0.06  # a picture, as the wire sags away from the scenery
 _OUTLIER_GAIN = 0.5
-_YIELDING = 0.004  # pictures that keep disagreeing win in the end
+_YIELDING = 0.001  # pictures that keep disagreeing win in the end
 _MOST_PX = 60.0
 
 

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, pairwise
 
 import numpy as np
 
@@ -22,6 +22,8 @@ from robot_vision.perception.wedge import Wedge
 _WIRES_TRIED = 4
 _MAX_ASTRAY = 0.4
 _THIN_PX, _JUMP_PX = 2.0, 16.0  # a misfit of the width, and a jump of the apex, that each make a wedge doubtful
+_PLAINLY_NOT_BARE = 0.1
+_GLANCE = 2  # with a mount, this walk only checks the wedge and its width, so it takes every other step
 _SEARCH_TURNS = 4  # a search that keeps failing is spread over this many frames
 
 
@@ -35,6 +37,13 @@ class Survey:
     string: StringSighting | None = None
     steady: Steady | None = None  # for the next picture
 
+    @property
+    def bare_to_mm(self) -> float:
+        """The last step before the wire is plainly not bare, whatever the namer makes of that."""
+        plain = (index for index, pair in enumerate(pairwise(self.bare)) if max(pair) < _PLAINLY_NOT_BARE)
+        index = next(plain, len(self.bare))
+        return self.steps_mm[index - 1] if index else 0
+
 
 def our_wire(
     planes: Planes, optics: Optics, namer: Namer, last: Wedge | None = None, lost_frames: int = 0
@@ -43,7 +52,7 @@ def our_wire(
     bearings_rad = BEARINGS_RAD[lost_frames % _SEARCH_TURNS :: _SEARCH_TURNS] if lost_frames else BEARINGS_RAD
     best, least = None, math.inf
     for tried, wire in enumerate(islice(find_wires(planes, optics.mount, last, bearings_rad), _WIRES_TRIED)):
-        walk = walk_along(planes, wire.wedge, optics, namer.walk)
+        walk = walk_along(planes, wire.wedge, optics, namer.walk, _GLANCE if optics.mount.taper else 1)
         if walk and walk.astray < _MAX_ASTRAY:
             jump_px = (
                 math.dist((last.apex_x_px, last.apex_y_px), (wire.wedge.apex_x_px, wire.wedge.apex_y_px)) if last else 0
@@ -82,7 +91,8 @@ def survey(
     walk = _with_apex(walk, _widened(walk, optics.mount.taper))
     if optics.mount.taper:
         steady = fused(steady, walk.wedge, scenery)
-        walk = _with_apex(walk, steady.wedge)
+        # Windows of the right size judge better, and a wedge that is too thin would end the walk short.
+        walk = walk_along(planes, steady.wedge, optics, namer.walk) or _with_apex(walk, steady.wedge)
     sightings = [backed_by_colour(sighting, pixels) for sighting in name_suspects(planes, walk, optics, namer)]
     if sightings and sightings[0].scores["marker_ball"] > 0.3 and is_glare(planes, sightings[0].box):
         return Survey("glare")

@@ -14,6 +14,7 @@ from robot_vision.perception.wedge import Wedge
 HORIZON_MM = 3400.0
 MIN_WIDTH_PX = 2.4  # a thinner wire shows too little to be called bare
 _MAX_STEPS = 48
+_SUSPECT = 0.15  # this much doubt is worth the namer's closer look
 _UNDERSHOOT_PX = 0.25  # a regression errs toward zero; this is what is left over on simulated wires
 
 
@@ -36,7 +37,7 @@ class Walk:
         index, count = 0, len(self.bare)
         while index < count:
             # Behind the first suspect, the wire is often hidden, so only the start of a new thing counts.
-            if (self.start[index] if found and found[-1][1] > 0.9 else 1 - self.bare[index]) < 0.3:
+            if (self.start[index] if found and found[-1][1] > 0.9 else 1 - self.bare[index]) < _SUSPECT:
                 index += 1
                 continue
             while index + 1 < count and self.bare[index] > 0.5 and self.start[index + 1] > self.start[index]:
@@ -50,7 +51,7 @@ class Walk:
         return found
 
 
-def walk_along(planes: Planes, wedge: Wedge, optics: Optics, machine: Machine) -> Walk | None:
+def walk_along(planes: Planes, wedge: Wedge, optics: Optics, machine: Machine, every: int = 1) -> Walk | None:
     """None when too little of the wedge lies in the picture."""
     stride = min(max(0.075 / wedge.taper, 0.6), 1.3)  # 15% in range, where fittings cannot slip between steps
     border_px = wedge.border_px(planes.shape)
@@ -61,7 +62,7 @@ def walk_along(planes: Planes, wedge: Wedge, optics: Optics, machine: Machine) -
     back = np.arange(0, min(math.log(border_px / last_px) / (2 * wedge.taper) - 0.6, _MAX_STEPS * stride), stride)
     if len(back) < 2:
         return None
-    reaches_px = places.reach_beyond_px(wedge, last_px, -back[::-1])
+    reaches_px = places.reach_beyond_px(wedge, last_px, -back[::-every])
     probabilities, values = machine.judge(planes, places.on_wire(wedge, reaches_px))
     bare, start, astray = (probabilities[:, column].tolist() for column in (BARE, START, ASTRAY))
     near = astray[: max(2, len(astray) // 3)]
@@ -73,7 +74,10 @@ def walk_along(planes: Planes, wedge: Wedge, optics: Optics, machine: Machine) -
         weight = 1 / (1 + (width_px / 14) ** 2)  # the same share of a wider wire is more pixels
         reaches += weight * reach_px
         total, weights = total + weight * width_px * math.expm1(wider / places.MISFIT_GAIN), weights + weight
-    too_thin_px, gauged_px = total / (weights + 0.3) + _UNDERSHOOT_PX, reaches / weights if weights else border_px
+    too_thin_px, gauged_px = (
+        total / (weights + 0.3 / every) + _UNDERSHOOT_PX,
+        reaches / weights if weights else border_px,
+    )
     return Walk(
         wedge, reaches_px.tolist(), bare, start, values[:, 0].tolist(), sum(near) / len(near), too_thin_px, gauged_px
     )

@@ -13,6 +13,7 @@ _REACH = 6  # samples on each side of an edge
 _MIN_HALF_WIDTH_PX = 2.6  # nearer together, the two edges blur into one another
 _MIN_STEP_LEVELS = 2.0
 _TINT_GAIN = 2.0
+_GREY_SHARE = 0.5
 
 
 @njit(cache=True, fastmath=True)
@@ -47,7 +48,9 @@ def _measure_edge(planes: tuple, at: tuple, along: tuple, outward: tuple, search
     # A bright wire needs no such undoing, since it darkens toward its own rim.
     share = rise**2 / (rise**2 + 0.3 * tint_rise**2 + 1e-6)
     place = share * _centre_of_step(grey, peak, rise > 0) + (1 - share) * _centre_of_step(tint, peak, False)
-    return place - _REACH, math.hypot(rise, tint_rise), abs(grey[peak + 3] - grey[peak - 3]) / max(abs(rise), 1e-3)
+    # An edge of colour alone says nothing of focus.
+    spread = abs(grey[peak + 3] - grey[peak - 3]) / max(abs(rise), 1e-3) if share > _GREY_SHARE else 0.0
+    return place - _REACH, math.hypot(rise, tint_rise), spread
 
 
 @njit(cache=True, fastmath=True)
@@ -98,4 +101,6 @@ def fit_edges(planes: tuple, origin: tuple, axes: tuple, guess: np.ndarray, leng
     if len(good) == 0:
         return line, 0.0, 0.0, 0.0, 0.0
     left_px = STATION_PX * (good[:, 1] < 0).sum()
-    return line, left_px, STATION_PX * len(good) - left_px, np.median(good[:, 3]), np.sort(good[:, 4])[len(good) // 3]
+    spreads = np.sort(good[good[:, 4] > 0, 4])
+    spread = spreads[len(spreads) // 3] if 3 * len(spreads) > len(good) else 1.0
+    return line, left_px, STATION_PX * len(good) - left_px, np.median(good[:, 3]), spread

@@ -15,16 +15,16 @@ from robot_vision.training.namer_views import VIEWS_A_SCENE, simulated_views
 from robot_vision.training.reduced_svm import Samples, Size, calibrated, fit_reduced_svm
 
 SIZES = {
-    "walk": Size(72, 640, 18, (0.6, 0.2, 0.9), dropout=0.08),
-    "name": Size(96, 768, 28, (1.2, 0.15, 0.15, 0.15, 0.15)),
-    "string": Size(48, 320, 22, (0.1,) * 4),
-    "closeup": Size(56, 384, 20, (0.5,) * 4),
+    "walk": Size(96, 1024, 22, (0.6, 0.2, 0.9), dropout=0.08),
+    "name": Size(112, 1280, 26, (1.2, 0.15, 0.15, 0.15, 0.15)),
+    "string": Size(56, 512, 22, (0.1,) * 4),
+    "closeup": Size(56, 512, 18, (0.5,) * 4),
 }
 # What a place is called when it is like nothing in training: never bare wire.
 _FALLBACKS = {"walk": "hidden", "name": UNKNOWN, "string": NOTHING, "closeup": NOTHING}
-_BATCHES, _SCENES_A_BATCH = 48, 250
+_BATCHES, _SCENES_A_BATCH = 96, 250
 _KEPT_SAMPLES = 700
-_RIG_COPIES, _WIRELESS_VIEWS = 10, 500
+_RIG_COPIES, _WIRELESS_VIEWS = 20, 1000
 
 
 def fit_machine(key: str, samples: Samples, held_out: Samples) -> Machine:
