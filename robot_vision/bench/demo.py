@@ -18,7 +18,7 @@ from robot_vision.viewer.overlay import draw
 from robot_vision.viewer.report import write_report
 
 SEED = 3
-LAYOUT = (("damper", 3500.0), ("suspension_clamp", 5500.0), ("splice", 10_000.0), ("tension_clamp", 16_000.0))
+LAYOUT = (("damper", 3500.0), ("suspension_clamp", 5500.0), ("splice", 10_000.0), ("tension_clamp", 22_000.0))
 LENGTH_M = int(LAYOUT[-1][1] / 1000)
 
 

@@ -23,19 +23,19 @@ from robot_vision.guidance.step import warm_up
 from robot_vision.simulation.camera import film
 from robot_vision.simulation.scenes import approach
 
-_SEED, _FRAMES, _OWN_FRAMES = 600_000, 40, 100
+_SEED, _FRAMES, _FPS = 600_000, 120, 30
 _SCENES = {"bare wire": None, "near a suspension tower": "suspension_clamp", "near a dead end": "tension_clamp"}
 
 
 def _footage(setup: Setup, source: Path | None) -> Iterator[tuple[str, Setup, list[Frame]]]:
     if source:
-        if not (frames := list(islice(open_source(source), _OWN_FRAMES))):
+        if not (frames := list(islice(open_source(source), _FRAMES))):
             raise InputError(f"{source} has no frames")
         yield source.name, setup, frames
         return
     for seed, (name, label) in enumerate(_SCENES.items(), _SEED):
         scene = approach(seed, label)
-        frames = list(film(scene, 500, timing.SPEED_MM_S, _FRAMES))
+        frames = list(film(scene, 500, timing.SPEED_MM_S, _FRAMES, _FPS))
         yield name, replace(setup, settings=scene.settings, lens=scene.lens), frames
 
 

@@ -12,11 +12,11 @@ from numba import njit
 from robot_vision.perception.linear import solve
 
 # Standard deviations: of the two steady errors, of the odometry's scale, and of one frame's noise.
-_WIDTH_BIAS_PX, _PLACING_BIAS, _SLIP = 1.3, 0.045, 0.02
-_WIDTH_NOISE_PX, _PLACING_NOISE = 0.17, 0.011
+_WIDTH_BIAS_PX, _PLACING_BIAS, _SLIP = 1.8, 0.035, 0.02
+_WIDTH_NOISE_PX, _PLACING_NOISE = 0.1, 0.009
 _MOST_LENGTHENING = 1.15  # looks that slide back along a long fitting would pass for a steady error
-_DRIFT_MM = 700.0  # a look this far back counts half
-_FAR_MM = 2350.0  # and so does one at this range: only looks that err short get inside the walk's horizon
+_DRIFT_MM = 600.0  # a look this far back counts half
+_FAR_MM = 2500.0  # and so does one at this range: only looks that err short get inside the walk's horizon
 
 
 @njit(cache=True, fastmath=True)
@@ -45,6 +45,5 @@ def fit_range(looks: np.ndarray, position_mm: float, width_by_range: float) -> t
         change = solve(matrix.copy(), vector)
         range_mm += min(max(change[0], -0.3 * looks[-1, 1]), 0.3 * looks[-1, 1])
         errors[1:] += change[1:]
-    return min(range_mm, max(_MOST_LENGTHENING * seen_now_mm, looks[-1, 1])), math.sqrt(
-        solve(matrix, np.array([1.0, 0, 0, 0]))[0]
-    )
+    range_mm = min(range_mm, max(_MOST_LENGTHENING * seen_now_mm, looks[-1, 1]))
+    return range_mm, math.sqrt(solve(matrix, np.array([1.0, 0, 0, 0]))[0])

@@ -18,6 +18,7 @@ from robot_vision.settings.line import RobotSettings
 _LOOK_S, _VIEWPOINT_MM = 0.1, 100.0  # frames closer together than these share one look's weight
 _STRING_NEAR_MM = 1500.0
 _OPEN_WIRE_MM = 1200.0
+_MANY_LOOKS, _LOOKED_AT_MM, _NEAR_WIRE_MM, _SEEN_BARE_LOG_ODDS = 5.0, 1000.0, 800.0, 1.0
 _AT_LENS_MM = 100.0
 _ARMS_MM = 900.0  # during a crossing, the fitting itself and the robot's arms confuse the view this far
 
@@ -50,6 +51,8 @@ def remembered(
     # Right at the lens, a fitting's parts pass for anything at any range.
     at_lens = any(0 < track.id == crossing_id and position_mm < track.anchor_mm + _AT_LENS_MM for track in tracks)
     if optics and seen.health in ("ok", "no_wire") and not at_lens:
+        if odometry and memory.looks > _MANY_LOOKS:
+            seen = _against_earlier_looks(seen, memory.bare_until_mm - position_mm)
         seen = _with_string_as_obstacle(seen, string_log_odds, tracks, position_mm)
         novelty = min(1, 0.15 * share + abs(travel_mm) / _VIEWPOINT_MM) if odometry else share
         now = Moment(
@@ -91,6 +94,16 @@ def _is_a_conductor(seen: Survey) -> bool:
         return seen.bare_to_mm > tracking.URGENT_MM
     # Only when the fitting's shape and its place on the wire both say the same.
     return seen.sightings[0].sized and max(seen.sightings[0].scores.values()) > 0.95
+
+
+def _against_earlier_looks(seen: Survey, vouched_mm: float) -> Survey:
+    """Near wire has been seen bare all the way in. A thing can land on it, but a faint one is likelier its strands."""
+    known_mm = min(vouched_mm - _LOOKED_AT_MM, _NEAR_WIRE_MM)
+    if not seen.sightings or seen.sightings[0].anchor_mm > known_mm:
+        return seen
+    first, *others = seen.sightings
+    presence = first.presence - _SEEN_BARE_LOG_ODDS
+    return replace(seen, sightings=(replace(first, presence=presence), *others) if presence > 0 else tuple(others))
 
 
 def _string_prior(seen: Survey) -> float:

@@ -18,6 +18,7 @@ _MAX_EVIDENCE = 10.0
 _NAMED, _SURELY, _DEAD_END_DOUBT = 0.55, 0.7, 0.15
 _BEST_VIEW_MM, _CLOSE_MM = 950.0, 1300.0
 _FADING = 0.15  # of the older looks' say in the name, with each new viewpoint
+_PLAIN = 4.0  # the presence from which a look has its full say in the name
 _FAINT = 0.8  # sightings fainter than this do not add up
 Looks = tuple[tuple[float, float], ...]  # the lens's position, and the range measured from there
 
@@ -97,6 +98,7 @@ def sighted(track: Track | None, sighting: Sighting, optics: Optics, now: Moment
     range_mm, sigma_mm = fit_range(np.array(looks), float(now.position_mm), optics.width_by_range)
     # A name is surest from about a metre: farther there is no detail, and nearer the fitting outgrows the picture.
     quality = 1 if sighting.sized else min(_BEST_VIEW_MM / max(range_mm, 1), max(range_mm, 1) / _BEST_VIEW_MM) ** 2
+    quality *= min(1, sighting.presence / _PLAIN) ** 2
     anchor_mm, box, weight = now.position_mm + range_mm, optics.input_box(sighting.box), quality * now.novelty
     if not track:
         return Track(

@@ -7,6 +7,13 @@ from typing import Self
 
 import numpy as np
 
+_FEW_ROWS = 4
+
+
+def _product(rows: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    """BLAS copies the whole matrix before it multiplies several rows at once, which a few rows do not repay."""
+    return (rows[:, None] @ matrix)[:, 0] if len(rows) <= _FEW_ROWS else rows @ matrix
+
 
 @dataclass(frozen=True)
 class Svm:
@@ -25,12 +32,12 @@ class Svm:
 
     def mapped(self, features: np.ndarray) -> np.ndarray:
         """The features in the space where the machines are linear."""
-        inputs = features if self.projection is None else features @ self.projection
+        inputs = features if self.projection is None else _product(features, self.projection)
         if self.scale is not None:
             inputs = inputs * self.scale
         if self.support is None:
             return inputs
-        exponent = (2 * inputs) @ self.support.T
+        exponent = _product(2 * inputs, self.support.T)
         exponent -= self._support_norms
         exponent -= np.einsum("ij,ij->i", inputs, inputs)[:, None]
         return np.exp(exponent, out=exponent)

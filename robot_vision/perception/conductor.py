@@ -54,7 +54,7 @@ def find_wires(
     if last:
         start = Wedge(last.apex_x_px, last.apex_y_px, last.bearing_rad if known_rad is None else known_rad, last.taper)
         for wire in islice(_find_along(planes, mount, start, 2 * _SWAY_PX, MAX_ROLL_RAD), 2):
-            if not mount.taper or math.dist(mount.centre_px, (wire.wedge.apex_x_px, wire.wedge.apex_y_px)) < tilt_px:
+            if not mount.taper or math.dist(mount.centre_px, wire.wedge.apex_px) < tilt_px:
                 yield wire
     if known_rad is not None:
         yield from _find_along(planes, mount, Wedge(*mount.centre_px, known_rad, 0.1), tilt_px, MAX_ROLL_RAD)
@@ -94,7 +94,7 @@ def _find_along(planes: Planes, mount: Mount, start: Wedge, play_px: float, roll
 
 
 def _is_as_expected(wedge: Wedge, start: Wedge) -> bool:
-    moved_px = start.reach_px(wedge.apex_x_px, wedge.apex_y_px)
+    moved_px = start.reach_px(*wedge.apex_px)
     return abs(moved_px) < _SWAY_PX / 2 and abs(wedge.taper / start.taper - 0.98) < 0.05
 
 

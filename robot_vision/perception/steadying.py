@@ -24,6 +24,8 @@ class Steady:
     wedge: Wedge
     variance_px2: float  # of the apex, along the wire
     scenery: bytes  # the small grey picture that the wedge belongs to
+    gauge_px: float = 0.0  # how far the SVM last moved the edges' apex back
+    gauge_age: int = 0  # in pictures
 
 
 def carried(steady: Steady | None, scenery: np.ndarray, mount: Mount) -> Steady | None:
@@ -32,17 +34,18 @@ def carried(steady: Steady | None, scenery: np.ndarray, mount: Mount) -> Steady 
         return None
     before, wedge = np.frombuffer(steady.scenery, np.uint8).reshape(scenery.shape), steady.wedge
     right_px, down_px, variance_px2 = apex_shift(before, scenery, wedge, mount)
-    wedge = replace(wedge, apex_x_px=wedge.apex_x_px + right_px, apex_y_px=wedge.apex_y_px + down_px)
-    return Steady(wedge, steady.variance_px2 + _FLOW_GAIN * variance_px2 + _DRIFT_PX**2, scenery.tobytes())
+    wedge = Wedge(wedge.apex_x_px + right_px, wedge.apex_y_px + down_px, wedge.bearing_rad, wedge.taper)
+    variance_px2 = steady.variance_px2 + _FLOW_GAIN * variance_px2 + _DRIFT_PX**2
+    return Steady(wedge, variance_px2, scenery.tobytes(), steady.gauge_px, steady.gauge_age)
 
 
 def fused(expected: Steady | None, seen: Wedge, scenery: np.ndarray) -> Steady:
     """A Kalman update along the wire, in which an outlier counts little. Across the wire one picture is enough."""
     noise_px2 = (_WIDTH_NOISE_PX / (2 * seen.taper)) ** 2
-    miss_px = seen.reach_px(expected.wedge.apex_x_px, expected.wedge.apex_y_px) if expected else 0
+    miss_px = seen.reach_px(*expected.wedge.apex_px) if expected else 0
     if not expected or abs(miss_px) > _MOST_PX:
         return Steady(seen, noise_px2, scenery.tobytes())
     variance_px2 = expected.variance_px2 + _YIELDING * miss_px**2
     gain = variance_px2 / (variance_px2 + noise_px2 + _OUTLIER_GAIN * miss_px**2)
-    wedge = Wedge(*seen.points_px((1 - gain) * miss_px), seen.bearing_rad, seen.taper)
-    return Steady(wedge, (1 - gain) * variance_px2, expected.scenery)
+    wedge = seen.moved_back((gain - 1) * miss_px, seen.taper)
+    return replace(expected, wedge=wedge, variance_px2=(1 - gain) * variance_px2)

@@ -74,10 +74,8 @@ def walk_along(planes: Planes, wedge: Wedge, optics: Optics, machine: Machine, e
         weight = 1 / (1 + (width_px / 14) ** 2)  # the same share of a wider wire is more pixels
         reaches += weight * reach_px
         total, weights = total + weight * width_px * math.expm1(wider / places.MISFIT_GAIN), weights + weight
-    too_thin_px, gauged_px = (
-        total / (weights + 0.3 / every) + _UNDERSHOOT_PX,
-        reaches / weights if weights else border_px,
-    )
+    too_thin_px = total / (weights + 0.3 / every) + _UNDERSHOOT_PX
+    gauged_px = reaches / weights if weights else border_px
     return Walk(
         wedge, reaches_px.tolist(), bare, start, values[:, 0].tolist(), sum(near) / len(near), too_thin_px, gauged_px
     )

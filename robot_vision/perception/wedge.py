@@ -18,6 +18,14 @@ class Wedge:
     bearing_rad: float  # from the apex toward the near wire: 0 is right, pi/2 down
     taper: float  # half width over reach
 
+    @property
+    def apex_px(self) -> tuple[float, float]:
+        return self.apex_x_px, self.apex_y_px
+
+    def moved_back(self, back_px: float, taper: float) -> "Wedge":
+        """On the same axis, with its apex this much farther off."""
+        return Wedge(*self.points_px(-back_px), self.bearing_rad, taper)
+
     def points_px(self, reach_px: Reach, side: float = 0.0) -> tuple[Reach, Reach]:
         """Columns and rows of the axis or, with `side` -1 or 1, of an edge."""
         cos, sin, out = math.cos(self.bearing_rad), math.sin(self.bearing_rad), side * self.taper
@@ -28,10 +36,7 @@ class Wedge:
         return float((x_px - self.apex_x_px) * cos + (y_px - self.apex_y_px) * sin)
 
     def toward(self, other: "Wedge", share: float) -> "Wedge":
-        x_px, y_px = (
-            old + share * (new - old)
-            for old, new in ((self.apex_x_px, other.apex_x_px), (self.apex_y_px, other.apex_y_px))
-        )
+        x_px, y_px = (old + share * (new - old) for old, new in zip(self.apex_px, other.apex_px, strict=True))
         return Wedge(x_px, y_px, other.bearing_rad, other.taper)
 
     def border_px(self, shape: tuple[int, ...]) -> float:

@@ -81,7 +81,8 @@ def _reaches_px(rng: np.random.Generator, view: View, wedge: Wedge, shape: tuple
 
 
 def _inside(places: np.ndarray, box: where.Box) -> np.ndarray:
-    return ((box[:2] < places[:, [X, Y]]) & (places[:, [X, Y]] < box[2:])).all(axis=1)
+    x0, y0, x1, y1 = box
+    return (x0 < places[:, X]) & (places[:, X] < x1) & (y0 < places[:, Y]) & (places[:, Y] < y1)
 
 
 def _walk(rng: np.random.Generator, view: View, wedge: Wedge, shape: tuple[int, ...]) -> Batch:

@@ -17,9 +17,10 @@ from robot_vision.features.windows import Planes
 from robot_vision.models.model_file import Model, Part
 from robot_vision.models.namer import NOTHING, Machine, Namer
 from robot_vision.perception import places
+from robot_vision.perception.conductor import find_wires
 from robot_vision.perception.optics import optics_for
+from robot_vision.perception.our_wire import our_wire
 from robot_vision.perception.places import Box
-from robot_vision.perception.survey import our_wire
 from robot_vision.settings.schema import Settings
 from robot_vision.training.namer_samples import naming_places, vary
 from robot_vision.training.reduced_svm import Samples, Size, fit_reduced_svm
@@ -53,8 +54,10 @@ def _samples(
             raise InputError(f"a track cannot be taught as '{NOTHING}': no label may make the wire clear")
         optics = optics_for(example.pixels.shape[1], example.pixels.shape[0], lens, settings.conductor)
         pixels = optics.working(example.pixels)
-        found = example.range_mm < _NAMED_WITHIN_MM and our_wire(Planes.of(pixels), optics, namer)
-        if not found:
+        if example.range_mm >= _NAMED_WITHIN_MM:
+            continue
+        planes = Planes.of(pixels)
+        if not (found := our_wire(planes, find_wires(planes, optics.mount), optics, namer.walk, None, None)):
             continue
         walk = found[1]
         misses = {

@@ -31,6 +31,20 @@ def test_a_near_thing_is_listed_from_the_first_frame_that_shows_it():
     assert decision.clear_mm < 1200
 
 
+@pytest.mark.parametrize(("presence", "state"), [(1.5, "clear"), (4.0, "obstacle")])
+def test_on_wire_long_seen_bare_a_faint_glimpse_is_passed_over_but_a_landing_bird_is_not(presence, state):
+    run, seen = Run(), seeing(("unknown", 500))
+    run.drive([], 0, 1500)
+    faint = replace(seen, bare=(0.5,) * len(seen.bare), sightings=(replace(seen.sightings[0], presence=presence),))
+    assert run.see(faint, 1550).state == state
+
+
+def test_wire_that_is_plainly_not_bare_is_not_clear_even_if_nothing_is_named():
+    run, seen = Run(), seeing()
+    run.drive([], 0, 500)
+    assert run.see(replace(seen, bare=tuple(float(step < 1200) for step in seen.steps_mm))).clear_mm < 1200
+
+
 def test_one_far_glimpse_does_not_slow_the_robot():
     run = Run()
     run.drive([], 0, 500)
