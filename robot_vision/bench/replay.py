@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from robot_vision.bench.faults import Fault, inject
+from robot_vision.bench.recorded_ids import RecordedIds
 from robot_vision.bench.rig import Rig
 from robot_vision.bench.shots import Footage, Playback, Shot
 from robot_vision.guidance.memory import Memory
@@ -32,22 +33,24 @@ class Player:
             (header.model_id, header.lens, header.settings.conductor)
             == (setup.model.id, setup.lens, setup.settings.conductor)
         )
-        self._memory = Memory()
+        self._memory, self._ids = Memory(), RecordedIds()
 
     def play(self, shot: Shot) -> Cycle:
         if shot.memory and self.is_as_recorded:
             try:
-                self._memory = Memory.from_json(shot.memory)
+                self._memory, self._ids = Memory.from_json(shot.memory), RecordedIds()
             except ValueError:
                 log.warning("the recorded tracks do not fit this release: going on without them")
-        before, started_s = self._memory, time.perf_counter()
+        before, robot, started_s = self._memory, shot.robot, time.perf_counter()
+        if shot.recorded:
+            before, robot = self._ids.translated(before, robot, shot.recorded)
         if shot.frame:
-            decision, self._memory = step(self.setup, before, shot.frame, shot.robot)
+            decision, self._memory = step(self.setup, before, shot.frame, robot)
         else:
             decision, self._memory = step_without_picture(
-                self.setup, before, shot.index, shot.time_s, shot.robot, shot.why_missing
+                self.setup, before, shot.index, shot.time_s, robot, shot.why_missing
             )
-        return Cycle(before, shot.frame, shot.robot, decision, latency_s=time.perf_counter() - started_s)
+        return Cycle(before, shot.frame, robot, decision, latency_s=time.perf_counter() - started_s)
 
 
 class Replay:

@@ -26,6 +26,9 @@ def test_the_demo_rides_a_whole_span(cli, tmp_path):
     assert (summary["met"], summary["collisions"]) == (["damper", "suspension_clamp", "splice", "tension_clamp"], 0)
     met = [(event["meeting"]["crossing"], event["meeting"]["insulator"]) for event in summary["events"]]
     assert met[1:] == [("step_over", True), ("roll_over", False), ("dead_end", True)]
+    replayed = cli.records("replay", tmp_path / "demo-output" / "recordings")
+    began = [event for decision in replayed for event in decision["events"] if "began" in event]
+    assert [event.split()[-1] for event in began] == ["roll_over", "step_over", "roll_over", "dead_end"]
     assert sum(1 for _ in open_source(tmp_path / summary["video"])) == round(10 * summary["time_s"])
     assert "tension_clamp" in (tmp_path / summary["report"]).read_text(encoding="utf-8")
 

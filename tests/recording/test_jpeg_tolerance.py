@@ -36,5 +36,5 @@ def test_jpeg_replay_stays_within_the_stated_tolerance(data):
     median, most = np.percentile([abs(b.range_mm / a.range_mm - 1) for a, b in nearest], [50, 95])
     print(f"{len(pairs)} frames: same state {states:.1%}, hint {hints:.1%}, name {names:.1%}")
     print(f"range moved by {median:.2%} (median), {most:.2%} (95th percentile)")
-    assert min(states, hints) >= 0.90
-    assert median <= 0.05
+    assert states >= 0.90 and hints >= 0.95
+    assert median <= 0.02
