@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from robot_vision.guidance.decision import CrossingOffer, Obstacle
 from robot_vision.guidance.robot_state import RobotState
 from robot_vision.guidance.tracks import Track
+from robot_vision.labels import label_key
 from robot_vision.models.namer import UNKNOWN
 from robot_vision.settings.line import DEFAULT_CROSSINGS, CrossingRule
 from robot_vision.settings.schema import Settings
@@ -29,7 +30,7 @@ def rule_for(track: Track, settings: Settings, unexplained_string: bool) -> Cros
     if (unexplained_string and label != "damper") or not track.on_wire or track.farthest_mm < _WHOLE_MM:
         label = UNKNOWN
     rules = DEFAULT_CROSSINGS | settings.crossings
-    rule = rules.get(label, rules[UNKNOWN])
+    rule = rules.get(label_key(label), rules[UNKNOWN])
     if track.released and rule.crossing == "hold":  # not even an operator's word drives the robot off a dead end
         return rule.model_copy(update={"crossing": "dead_end" if track.may_be_dead_end else "step_over"})
     return rule

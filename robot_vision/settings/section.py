@@ -1,7 +1,7 @@
 """What all sections of the settings share."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, get_origin
 
 from pydantic import BaseModel, ConfigDict, ValidationInfo, field_validator
 
@@ -15,6 +15,12 @@ class Section(BaseModel):
     def _heading_alone_is_an_empty_section(cls, value: Any, info: ValidationInfo) -> Any:
         is_section = isinstance(cls.model_fields[info.field_name or ""].default, Section | dict)
         return {} if value is None and is_section else value
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _choices_in_any_case(cls, value: Any, info: ValidationInfo) -> Any:
+        is_choice = get_origin(cls.model_fields[info.field_name or ""].annotation) is Literal
+        return value.lower() if is_choice and isinstance(value, str) else value
 
     @field_validator("*")
     @classmethod

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from robot_vision.errors import InputError
+from robot_vision.labels import label_key
 from robot_vision.models.model_file import Model, Part
 from robot_vision.recording.folder import find_runs
 from robot_vision.recording.reader import Run, open_run
@@ -32,7 +33,7 @@ def teach_from_recording(path: Path, base: Model, progress: Progress) -> tuple[P
         has_crossing.update(run.header.settings.crossings)
     if not shown:
         raise InputError(f"{path} has no labelled track; `robot-vision label` lists and labels its tracks")
-    new = sorted(shown.keys() - has_crossing)
+    new = sorted(label for label in shown if label_key(label) not in has_crossing)
     warnings = [f"the robot holds at {label} unless `crossings` in its settings says how to pass" for label in new]
     return part, {"pictures": dict(shown), "warnings": warnings}
 

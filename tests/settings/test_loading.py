@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from robot_vision.errors import InputError
+from robot_vision.guidance.setup_files import load_setup
 from robot_vision.settings.loading import load_settings
 from robot_vision.settings.schema import Settings
 
@@ -22,6 +23,22 @@ def load(tmp_path_factory):
 
 def test_nothing_means_the_defaults(load):
     assert load_settings(None) == load("") == load("# later\n") == load("robot:\ncrossings:\n") == Settings()
+
+
+def test_choices_and_labels_may_be_typed_in_any_case(load):
+    typed = load("camera: {kind: USB}\ncrossings: {Marker Ball: {crossing: Hold}}")
+    assert typed == load("camera: {kind: usb}\ncrossings: {marker_ball: {crossing: hold}}")
+    with pytest.raises(InputError, match="one label has two rows"):
+        load("crossings: {Damper: {crossing: hold}, damper: {crossing: roll_over}}")
+
+
+def test_a_misspelt_label_does_not_leave_the_built_in_crossing_in_force(tmp_path):
+    config = tmp_path / "robot.yaml"
+    config.write_text("crossings: {marker_balls: {crossing: hold}}")
+    with pytest.raises(InputError, match=r"did you mean crossings\.marker_ball"):
+        load_setup(config)
+    config.write_text("crossings: {bird_diverter: {crossing: step_over}}")
+    assert list(load_setup(config).settings.crossings) == ["bird_diverter"]
 
 
 def test_paths_start_at_the_file(tmp_path, monkeypatch):

@@ -1,6 +1,5 @@
 """Labelled pictures, in one form whatever their format on disk."""
 
-import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -10,6 +9,7 @@ import numpy as np
 
 from robot_vision.errors import InputError
 from robot_vision.frames.images import read_image
+from robot_vision.labels import label_key
 
 Box = tuple[float, float, float, float]  # x0, y0, x1, y1 in pixels of the upright picture
 BACKGROUND = "background"
@@ -97,7 +97,3 @@ class Dataset:
             if picture.label is None or picture.label in wanted
         )
         return replace(self, pictures=tuple(pictures))
-
-
-def label_key(label: str) -> str:
-    return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFC", label).strip().casefold())
