@@ -20,6 +20,7 @@ from robot_vision.guidance.robot_state import RobotState
 from robot_vision.guidance.setup import Setup
 from robot_vision.guidance.speed import speed_limit_mm_s, valid_s
 from robot_vision.guidance.step import step
+from robot_vision.perception import sway
 from robot_vision.perception.conductor import find_wires
 from robot_vision.perception.insulator import find_string
 from robot_vision.perception.sightings import name_suspects
@@ -77,6 +78,9 @@ def stages(setup: Setup, frame: Frame) -> Iterator[Timing]:
     taken_ms, wire = _timed(lambda: next(find_wires(planes, optics.mount), None))
     yield Timing("  finding the wire", taken_ms)
     if wire:
+        scenery = planes.grey[sway.LEVEL]
+        swayed = np.roll(scenery, 1, axis=0)
+        yield Timing("  the sway", _timed(sway.apex_shift, scenery, swayed, wire.wedge, optics.mount)[0])
         taken_ms, walk = _timed(walk_along, planes, wire.wedge, optics, namer.walk)
         yield Timing("  walking along it", taken_ms)
         if walk:

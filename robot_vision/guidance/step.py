@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from robot_vision.features.colour import ball_colour_share
+from robot_vision.features.windows import UPRIGHT_RAD, Planes
 from robot_vision.frames.frame import Frame
 from robot_vision.guidance import clearance
 from robot_vision.guidance.crossing import CLAMPS, offered, rule_for
@@ -18,9 +19,11 @@ from robot_vision.guidance.robot_state import RobotState
 from robot_vision.guidance.setup import Setup
 from robot_vision.guidance.speed import valid_s
 from robot_vision.guidance.tracks import Track
+from robot_vision.perception import sway
 from robot_vision.perception.health import fingerprint
 from robot_vision.perception.optics import Optics, optics_for
 from robot_vision.perception.survey import Survey, survey
+from robot_vision.perception.wedge import Wedge
 from robot_vision.settings.line import ConductorSettings, CrossingRule, RangeSettings
 
 _STRING_BEHIND_MM = 2000.0  # the most by which a string's coarse range can exceed its clamp's
@@ -133,6 +136,9 @@ def warm_up(setup: Setup) -> None:
     """Load or compile every kernel, so that no real frame waits for one."""
     rows, columns = np.mgrid[:480, :640]
     pixels = np.dstack([np.where(abs(columns - 320) < 0.08 * (240 - rows), 40, 200).astype(np.uint8)] * 3)
-    survey(pixels, optics_for(640, 480, None, ConductorSettings()), setup.namer)
+    optics = optics_for(640, 480, None, ConductorSettings())
+    survey(pixels, optics, setup.namer)
+    scenery = Planes.of(pixels).grey[sway.LEVEL]
+    sway.apex_shift(scenery, scenery, Wedge(320.0, 240.0, UPRIGHT_RAD, 0.08), optics.mount)
     fit_range(np.array([(0.0, 1000.0)]), 0.0, 1e4)
     ball_colour_share(pixels, (0, 0, 100, 100))
