@@ -18,6 +18,7 @@ _BEHIND_EVIDENCE = 8.0  # and behind another obstacle, its own parts can do so w
 _FIRM_EVIDENCE = 4.0  # short of this, a thing fades even where the wire cannot be checked
 _LISTED_WITHIN_MM, _BY_A_STRING_WITHIN_MM = 3000.0, 3600.0
 _APART_MM = 450.0
+_SAME_BOX = 0.6
 _KEPT_BEHIND_MM = 5000.0  # passed things are kept, in case the robot reverses
 _FORGOTTEN_S = 1.5  # only when there has never been odometry to say that a thing was passed
 _MAX_TRACKS = 16
@@ -67,8 +68,11 @@ def _cost(track: Track, sighting: Sighting, optics: Optics, now: Moment) -> floa
         return 1
     gate = 0.35 if now.odometry else 0.5
     if now.time_s - track.seen_s < 0.35:
+        overlap = _overlap(track.box, optics.input_box(sighting.box))
+        if sighting.sized and track.width_mm and overlap > _SAME_BOX:
+            return -overlap  # before any of the fitting's parts can take its track
         alike = sum(min(score, track.scores.get(label, 0)) for label, score in sighting.scores.items())
-        gate += 0.4 * min(1, 3 * _overlap(track.box, optics.input_box(sighting.box))) + 0.2 * alike
+        gate += 0.4 * min(1, 3 * overlap) + 0.2 * alike
     near = abs(now.position_mm + sighting.anchor_mm - track.anchor_mm) / _APART_MM
     return min(mismatch(track, sighting, optics, now.position_mm) / gate, near)
 
