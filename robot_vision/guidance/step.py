@@ -68,6 +68,8 @@ def decide(
     if optics and seen.health == "ok":
         state = "obstacle" if ahead else "clear"
         bare_mm = clearance.bare_mm(seen, optics, memory, ahead, unexplained, robot.odometry_mm is not None)
+        if not (ahead or bare_mm):  # a wedge with nothing bare on it may be no wire at all
+            state, seen = "blind", replace(seen, health="no_wire")
     elif seen.health == "no_wire" and obstacles and (obstacles[0].in_view or obstacles[0].range_mm < _HIDING_MM):
         state = "obstacle"
     clear_mm = int(min(bare_mm, _corrected_mm(bare_mm, settings.range)))  # a correction never lengthens it

@@ -107,6 +107,7 @@ def line(
     # Just behind the middle of a clamp, so that the wire is straight up to it.
     supports_mm = [at_mm + 150 for label, at_mm in layout if label == "suspension_clamp"]
     support_mm = supports_mm[0] if supports_mm else max([0, *(at for _, at in layout)]) + rng.uniform(15_000, 150_000)
+    support_mm = min(support_mm, SPAN_MM - 5000)  # or the span would begin ahead of the robot, at a kink with no clamp
     sag = Sag(support_mm, rng.uniform(1.0e6, 2.5e6), rng.normal(0, 0.03))
     fittings, ends_mm, steel = [], float("inf"), []
     for label, at_mm in layout:

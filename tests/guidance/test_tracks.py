@@ -45,6 +45,11 @@ def test_wire_that_is_plainly_not_bare_is_not_clear_even_if_nothing_is_named():
     assert run.see(replace(seen, bare=tuple(float(step < 1200) for step in seen.steps_mm))).clear_mm < 1200
 
 
+def test_a_wedge_with_no_bare_wire_and_no_obstacle_is_blind():
+    decision = Run().see(replace(seeing(), bare=(0.3,) * len(seeing().bare)))
+    assert (decision.state, decision.health) == ("blind", "no_wire")
+
+
 def test_one_far_glimpse_does_not_slow_the_robot():
     run = Run()
     run.drive([], 0, 500)
