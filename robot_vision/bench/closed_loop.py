@@ -87,4 +87,5 @@ def summary(results: list[tuple[Trial, Outcome]]) -> dict[str, Any]:
         "bare_m": round(sum(outcome.travel_mm for outcome in bare) / 1000),
         "bare_needless_stops": sum(max(outcome.needless_stops, outcome.stalled) for outcome in bare),
         "bare_mean_speed_mm_s": round(sum(outcome.travel_mm for outcome in bare) / bare_s) if bare else None,
+        "seeds_with_a_collision": [trial.seed for trial, outcome in results if outcome.collisions],
     }

@@ -10,7 +10,7 @@ from typing import IO, TypeVar
 
 import cv2
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, TiffImagePlugin, WebPImagePlugin
 
 from robot_vision.errors import InputError
 
@@ -18,7 +18,16 @@ MAX_PIXELS = 70_000_000  # the largest camera for a Pi has 64 million
 IMAGE_SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".bmp", ".tif", ".tiff", ".webp", ".gif", ".pgm", ".ppm", ".pnm"}
 )
-_FORMATS = ("JPEG", "PNG", "BMP", "PPM", "GIF", "TIFF", "WEBP")  # some of Pillow's others run outside programs
+# Some of Pillow's other formats run outside programs. Unless the last two are imported, it loads them all.
+_FORMATS = (
+    "JPEG",
+    "PNG",
+    "BMP",
+    "PPM",
+    "GIF",
+    TiffImagePlugin.TiffImageFile.format,
+    WebPImagePlugin.WebPImageFile.format,
+)
 
 # We refuse large pictures ourselves, and a camera's odd EXIF block does the pixels no harm.
 warnings.filterwarnings("ignore", module=r"PIL\.")

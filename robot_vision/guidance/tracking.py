@@ -19,6 +19,7 @@ _FIRM_EVIDENCE = 4.0  # short of this, a thing fades even where the wire cannot 
 _LISTED_WITHIN_MM, _BY_A_STRING_WITHIN_MM = 3000.0, 3600.0
 _APART_MM = 450.0
 _SAME_BOX = 0.6
+_NEARLY_BARE = 0.72
 _KEPT_BEHIND_MM = 5000.0  # passed things are kept, in case the robot reverses
 _FORGOTTEN_S = 1.5  # only when there has never been odometry to say that a thing was passed
 _MAX_TRACKS = 16
@@ -86,10 +87,15 @@ def _unseen(track: Track, seen: Survey, now: Moment, sighted_now: list[Track]) -
         return track
     if not now.ever_odometry and seen.health == "ok" and now.time_s - track.seen_s > _FORGOTTEN_S:
         return None
-    doubt = 0.0 if track.id and ((track.evidence >= _FIRM_EVIDENCE and track.on_wire) or not seen.steps_mm) else 0.7
+    firm = track.id and ((track.evidence >= _FIRM_EVIDENCE and track.on_wire) or not seen.steps_mm)
+    doubt = 0.0 if firm else 0.7
     if seen.steps_mm and range_mm > seen.steps_mm[0]:
         index = bisect(seen.steps_mm, range_mm)
-        doubt = max(doubt, 2 * min(seen.bare[max(0, index - 1) : index + 1]))
+        if track.id and track.on_wire and range_mm < URGENT_MM:  # a faint fitting leaves the wire looking nearly bare
+            surely_bare = min(max((min(seen.bare[max(0, index - 2) : index + 1]) - _NEARLY_BARE) / 0.2, 0), 1)
+            doubt = max(0.3 * doubt, 2 * surely_bare)
+        else:
+            doubt = max(doubt, 2 * min(seen.bare[max(0, index - 1) : index + 1]))
     if any(_takes_over(other, track) for other in sighted_now):
         doubt = max(doubt, 2.0)
     return replace(track, evidence=track.evidence - doubt * now.share)

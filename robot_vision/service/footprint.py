@@ -4,6 +4,7 @@ import ctypes
 import gc
 import sys
 from contextlib import suppress
+from dataclasses import replace
 from importlib import import_module
 
 from robot_vision.guidance.setup import Setup
@@ -11,14 +12,14 @@ from robot_vision.guidance.step import warm_up
 from robot_vision.models.model_file import Model
 
 _M_ARENA_MAX = -8
+_YOUNG_OBJECTS = 700
 
 
-def riding_part(model: Model) -> Model:
-    """The namer alone, under the whole file's id. The parts for photos are many times its size."""
-    if "namer" not in model.parts:
-        return model  # Setup refuses it, and names the parts that it has
-    lean = Model({"namer": model.parts["namer"]}, model.source)
-    vars(lean)["id"] = model.id
+def lean_setup(setup: Setup) -> Setup:
+    """With the built namer and the file's id, and none of the file's arrays, which are many times the namer's size."""
+    model = Model({}, setup.model.source)
+    lean = replace(setup, model=model)
+    vars(model)["id"], vars(lean)["namer"] = setup.model.id, setup.namer
     return lean
 
 
@@ -27,6 +28,7 @@ def warm_up_lean(setup: Setup) -> None:
     warm_up(setup)
     gc.collect()
     gc.freeze()  # a full collection over numba's objects would take longer than a frame
+    gc.set_threshold(_YOUNG_OBJECTS)  # commands collect seldom, to start quickly; a service must not let garbage gather
     with suppress(AttributeError):  # glibc only
         libc = ctypes.CDLL(None)
         libc.malloc_trim(0)

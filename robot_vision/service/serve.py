@@ -12,7 +12,7 @@ from robot_vision.guidance.setup import Setup
 from robot_vision.models.model_file import load_model
 from robot_vision.recording.writer import Recorder
 from robot_vision.service.camera_feed import CameraFeed
-from robot_vision.service.footprint import riding_part, warm_up_lean
+from robot_vision.service.footprint import lean_setup, warm_up_lean
 from robot_vision.service.journal import logging_aside
 from robot_vision.service.loop import Listener, Loop
 from robot_vision.service.restraint import fitting_lens, missing_figures
@@ -35,7 +35,7 @@ def serve(
     """Run until SIGTERM, SIGINT or the end of a video. `port` and `record` take the place of the settings' own."""
     lens, no_lens = fitting_lens(settings, camera)
     uncalibrated = "; ".join(filter(None, (no_lens, missing_figures(settings))))
-    setup = Setup(settings, riding_part(load_model(model)), lens)
+    setup = lean_setup(Setup(settings, load_model(model), lens))
     warm_up_lean(setup)
     notifier = Notifier()
 
