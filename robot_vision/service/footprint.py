@@ -11,7 +11,8 @@ from robot_vision.guidance.setup import Setup
 from robot_vision.guidance.step import warm_up
 from robot_vision.models.model_file import Model
 
-_M_ARENA_MAX = -8
+_M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8
+_PICTURE_BYTES = 256 << 10
 _YOUNG_OBJECTS = 700
 
 
@@ -33,6 +34,7 @@ def warm_up_lean(setup: Setup) -> None:
         libc = ctypes.CDLL(None)
         libc.malloc_trim(0)
         libc.mallopt(_M_ARENA_MAX, 1)  # or each thread keeps its own pool of freed frames
+        libc.mallopt(_M_MMAP_THRESHOLD, _PICTURE_BYTES)  # or freed frames leave holes in the heap
 
 
 def _spare_numba_the_blas() -> None:
