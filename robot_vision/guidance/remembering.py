@@ -74,7 +74,7 @@ def remembered(
         odometry_mm=robot.odometry_mm if odometry else memory.odometry_mm,
         start_id=robot.start_id if odometry else memory.start_id,
         wedge=wedge,
-        steady=seen.steady,
+        steady=None if at_lens else seen.steady,  # a fitting at the lens would pass for the scenery
         lost_frames=memory.lost_frames + 1 if seen.health == "no_wire" and not seen.sightings else 0,
         wire_proven=proven,
         looks=min(memory.looks + share, 10) if seen.health == "ok" else max(0, memory.looks - 2 * share),

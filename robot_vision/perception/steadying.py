@@ -17,6 +17,7 @@ _DRIFT_PX = 0.06  # a picture, as the wire sags away from the scenery
 _OUTLIER_GAIN = 0.5
 _YIELDING = 0.001  # pictures that keep disagreeing win in the end
 _MOST_PX = 60.0
+_GROSS_PX, _MOST_PROTESTS, _THIN_PROTEST = 4.5, 4, 0.5  # a misfit of the width, and pictures in a row that show it
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +27,7 @@ class Steady:
     scenery: bytes  # the small grey picture that the wedge belongs to
     gauge_px: float = 0.0  # how far the SVM last moved the edges' apex back
     gauge_age: int = 0  # in pictures
+    protests: float = 0.0
 
 
 def carried(steady: Steady | None, scenery: np.ndarray, mount: Mount) -> Steady | None:
@@ -36,16 +38,19 @@ def carried(steady: Steady | None, scenery: np.ndarray, mount: Mount) -> Steady 
     right_px, down_px, variance_px2 = apex_shift(before, scenery, wedge, mount)
     wedge = Wedge(wedge.apex_x_px + right_px, wedge.apex_y_px + down_px, wedge.bearing_rad, wedge.taper)
     variance_px2 = steady.variance_px2 + _FLOW_GAIN * variance_px2 + _DRIFT_PX**2
-    return Steady(wedge, variance_px2, scenery.tobytes(), steady.gauge_px, steady.gauge_age)
+    return Steady(wedge, variance_px2, scenery.tobytes(), steady.gauge_px, steady.gauge_age, steady.protests)
 
 
 def fused(expected: Steady | None, seen: Wedge, scenery: np.ndarray) -> Steady:
     """A Kalman update along the wire, in which an outlier counts little. Across the wire one picture is enough."""
     noise_px2 = (_WIDTH_NOISE_PX / (2 * seen.taper)) ** 2
     miss_px = seen.reach_px(*expected.wedge.apex_px) if expected else 0
-    if not expected or abs(miss_px) > _MOST_PX:
+    # A wire that is wider than expected means that ranges are too long, so that is believed sooner.
+    protest = (1.0 if miss_px > 0 else _THIN_PROTEST) * (abs(2 * seen.taper * miss_px) > _GROSS_PX)
+    protests = expected.protests + protest if expected and protest else 0.0
+    if not expected or abs(miss_px) > _MOST_PX or protests >= _MOST_PROTESTS:
         return Steady(seen, noise_px2, scenery.tobytes())
     variance_px2 = expected.variance_px2 + _YIELDING * miss_px**2
     gain = variance_px2 / (variance_px2 + noise_px2 + _OUTLIER_GAIN * miss_px**2)
     wedge = seen.moved_back((gain - 1) * miss_px, seen.taper)
-    return replace(expected, wedge=wedge, variance_px2=(1 - gain) * variance_px2)
+    return replace(expected, wedge=wedge, variance_px2=(1 - gain) * variance_px2, protests=protests)

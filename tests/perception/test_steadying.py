@@ -43,6 +43,10 @@ def test_a_few_wrong_wedges_hardly_move_the_apex(run):
     assert misses_px(run, [0] * 15 + [20] * 3 + [0] * 7).max() < 2
 
 
+def test_an_apex_that_began_wrong_does_not_stick(run):
+    assert misses_px(run, [-40] * 8 + [0] * 17)[12:].max() < 2
+
+
 def test_blank_scenery_leaves_each_picture_to_itself(run):
     mount, pictures = run
     blank = [(true, np.full_like(scenery, 128)) for true, scenery in pictures]
