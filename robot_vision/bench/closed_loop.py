@@ -15,7 +15,7 @@ from robot_vision.settings.line import DEFAULT_CROSSINGS
 from robot_vision.simulation.ride import Outcome, Ride
 from robot_vision.simulation.scenes import APPROACH_MM, approach, line
 
-FIRST_SEED = 500_000  # training starts at a million, and tests and tuning stay under a hundred thousand
+FIRST_SEED = 800_000  # training starts at a million, and tests and tuning stay below this
 BARE_RUN_MM = 50_000.0
 LABELS = (
     "damper",
