@@ -1,7 +1,5 @@
 """How much wire ahead is known to be bare. Every rule here can only shorten it."""
 
-import math
-
 from robot_vision.guidance.memory import Memory
 from robot_vision.guidance.tracking import NEAR_EVIDENCE, URGENT_MM
 from robot_vision.guidance.tracks import Track, nose_mm
@@ -34,7 +32,7 @@ def bare_mm(
         _BY_A_STRING_MM if unexplained_string else MAX_CLEAR_MM,
         MAX_CLEAR_MM * (0.4 + 0.6 * settled),
         1 / (1 / seen.steps_mm[-1] + _WIDTH_ERROR_PX / optics.width_by_range),
-        seen.bare_to_mm or math.inf,  # with no bare step at all, see below
+        seen.bare_to_mm,
         *(_short_of_mm(track.anchor_mm - position_mm, track.scores, bool(track.width_mm)) for track in ahead),
     ]
     if memory.doubt_mm is not None and odometry:

@@ -37,7 +37,7 @@ class Survey:
         """The last step before the wire is plainly not bare, whatever the namer makes of that."""
         plain = (index for index, pair in enumerate(pairwise(self.bare)) if max(pair) < _PLAINLY_NOT_BARE)
         index = next(plain, len(self.bare))
-        return self.steps_mm[index - 1] if index else 0
+        return self.steps_mm[max(index - 1, 0)]
 
 
 def survey(

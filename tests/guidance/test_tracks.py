@@ -45,6 +45,14 @@ def test_wire_that_is_plainly_not_bare_is_not_clear_even_if_nothing_is_named():
     assert run.see(replace(seen, bare=tuple(float(step < 1200) for step in seen.steps_mm))).clear_mm < 1200
 
 
+def test_earlier_frames_do_not_vouch_for_wire_that_is_now_plainly_hidden():
+    run, seen = Run(), seeing()
+    run.drive([], 0, 1500)
+    hidden = replace(seen, bare=(0.0,) * len(seen.bare))
+    for here in range(1550, 2500, 50):
+        assert run.see(hidden, here).clear_mm <= max(0, 1550 + seen.steps_mm[0] - here)
+
+
 def test_a_wedge_with_no_bare_wire_and_no_obstacle_is_blind():
     decision = Run().see(replace(seeing(), bare=(0.3,) * len(seeing().bare)))
     assert (decision.state, decision.health) == ("blind", "no_wire")
