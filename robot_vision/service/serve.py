@@ -8,8 +8,7 @@ from pathlib import Path
 
 from robot_vision.errors import InputError
 from robot_vision.frames.camera import Camera
-from robot_vision.guidance.setup import Setup
-from robot_vision.models.model_file import load_model
+from robot_vision.guidance.setup_files import setup_for
 from robot_vision.recording.writer import Recorder
 from robot_vision.service.camera_feed import CameraFeed
 from robot_vision.service.footprint import lean_setup, warm_up_lean
@@ -35,7 +34,7 @@ def serve(
     """Run until SIGTERM, SIGINT or the end of a video. `port` and `record` take the place of the settings' own."""
     lens, no_lens = fitting_lens(settings, camera)
     uncalibrated = "; ".join(filter(None, (no_lens, missing_figures(settings))))
-    setup = lean_setup(Setup(settings, load_model(model), lens))
+    setup = lean_setup(setup_for(settings, model, lens))
     warm_up_lean(setup)
     notifier = Notifier()
 

@@ -140,6 +140,8 @@ def test_the_live_view_is_served_when_asked_for(start, changed, eventually, tmp_
 def test_unusable_input_is_refused(cli, scene, tmp_path):
     (tmp_path / "typo.yaml").write_text("robot:\n  breaking_mm_s2: 500\n")
     assert "robot.braking_mm_s2" in cli.refusal("run", "--config", tmp_path / "typo.yaml")
+    (tmp_path / "label.yaml").write_text("crossings: {marker_balls: {crossing: hold}}\n")
+    assert "crossings.marker_ball?" in cli.refusal("run", "--config", tmp_path / "label.yaml")
     assert "lost.mp4" in cli.refusal("run", "--config", scene / SETTINGS, "--source", tmp_path / "lost.mp4")
     assert "--source" in cli.refusal("run", "--config", scene / SETTINGS, "--loop")
 

@@ -6,9 +6,8 @@ from pathlib import Path
 from calibration.lens import Lens
 from robot_vision.errors import InputError
 from robot_vision.frames.camera import Camera
-from robot_vision.guidance.setup import Setup
+from robot_vision.guidance.setup_files import setup_for
 from robot_vision.guidance.step import warm_up
-from robot_vision.models.model_file import load_model
 from robot_vision.service.doctor import machine, trial
 from robot_vision.service.doctor.finding import Finding
 from robot_vision.service.restraint import fitting_lens, missing_figures, mode_mismatch
@@ -24,10 +23,10 @@ def examine(settings: Settings, model: Path | None, camera: Camera, port: str | 
 
     lens, no_lens = fitting_lens(settings, camera)
     try:
-        setup = Setup(settings, load_model(model), lens)
+        setup = setup_for(settings, model, lens)
         warm_up(setup)
     except InputError as error:
-        remedy = "train it again, or leave out --model; the camera and the controller are checked after that"
+        remedy = "mend that, or leave out --model; the camera and the controller are checked after that"
         yield Finding("model", "fail", str(error), remedy)
     else:
         yield Finding("model", "ok", f"id {setup.model.id:08x}")
