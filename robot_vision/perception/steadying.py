@@ -38,7 +38,7 @@ def carried(steady: Steady | None, scenery: np.ndarray, mount: Mount) -> Steady 
     right_px, down_px, variance_px2 = apex_shift(before, scenery, wedge, mount)
     wedge = Wedge(wedge.apex_x_px + right_px, wedge.apex_y_px + down_px, wedge.bearing_rad, wedge.taper)
     variance_px2 = steady.variance_px2 + _FLOW_GAIN * variance_px2 + _DRIFT_PX**2
-    return Steady(wedge, variance_px2, scenery.tobytes(), steady.gauge_px, steady.gauge_age, steady.protests)
+    return replace(steady, wedge=wedge, variance_px2=variance_px2, scenery=scenery.tobytes())
 
 
 def fused(expected: Steady | None, seen: Wedge, scenery: np.ndarray) -> Steady:

@@ -4,6 +4,7 @@ import logging
 import os
 import zlib
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from robot_vision.guidance.memory import Memory
@@ -41,5 +42,5 @@ class Handover:
                 self._path.unlink(missing_ok=True)
             else:
                 scratch = self._path.with_suffix(".new")  # one name, so that kills leave no litter
-                scratch.write_bytes(memory.to_json())
+                scratch.write_bytes(replace(memory, steady=None).to_json())  # its picture would be stale by then
                 scratch.replace(self._path)
